@@ -1,0 +1,100 @@
+"""The plain types that travel from the readers, through the tagger, to the index."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
+
+PARAGRAPH_BREAK = "\n\n"
+
+
+class Page(NamedTuple):
+    start: int  # where it begins in the document's text
+    number: int  # counted from 1
+    label: str | None = None  # as printed
+
+
+class Box(NamedTuple):
+    """In fractions of the page, from its top left corner."""
+
+    page: int
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int
+    end: int
+    type: str
+    score: float = 1.0
+    source: Literal["model", "document", "curator"] = "model"
+    authority: str | None = None
+
+
+class Layout:
+    """Where a document's words stand on its pages; in arrays, since a book has a million."""
+
+    def __init__(self) -> None:
+        self.pages: list[Page] = []
+        self._starts, self._ends = array("I"), array("I")
+        self._lines, self._page_numbers = array("I"), array("I")
+        self._edges = array("f")
+
+    def add_word(self, start: int, end: int, line: int, box: Box) -> None:
+        """Words come in text order. Each half of a broken word is added with its own line."""
+        self._starts.append(start)
+        self._ends.append(end)
+        self._lines.append(line)
+        self._page_numbers.append(box.page)
+        self._edges.extend((box.x, box.y, box.x + box.width, box.y + box.height))
+
+    def page_at(self, offset: int) -> Page | None:
+        at = bisect_right(self.pages, offset, key=lambda page: page.start)
+        return self.pages[at - 1] if at else None
+
+    def boxes(self, start: int, end: int) -> list[Box]:
+        """One box for each printed line that the span touches."""
+        lines: dict[tuple[int, int], list[array[float]]] = {}
+        for at in range(bisect_right(self._ends, start), bisect_left(self._starts, end)):
+            edges = self._edges[4 * at : 4 * at + 4]
+            lines.setdefault((self._page_numbers[at], self._lines[at]), []).append(edges)
+        boxes = []
+        for (page, _), words in lines.items():
+            lefts, tops, rights, bottoms = zip(*words, strict=True)
+            x, y = min(lefts), min(tops)
+            sides = (x, y, max(rights) - x, max(bottoms) - y)
+            boxes.append(Box(page, *(round(side, 5) for side in sides)))
+        return boxes
+
+
+@dataclass
+class Metadata:
+    title: str | None = None
+    container: str | None = None
+    creator: str | None = None
+    date: str | None = None
+    date_end: str | None = None
+    date_text: str | None = None
+    language: str | None = None
+    identifier: str | None = None
+    url: str | None = None
+
+
+METADATA_FIELDS = tuple(column.name for column in fields(Metadata))
+
+
+@dataclass
+class Document:
+    format: str
+    text: str  # paragraphs with PARAGRAPH_BREAK between them and no line break inside
+    record: str | None = None  # which one, in a file of several; unique there
+    metadata: Metadata = field(default_factory=Metadata)
+    layout: Layout = field(default_factory=Layout)
+    mentions: list[Mention] = field(default_factory=list)  # in order, never overlapping
+
+    def as_json(self, path: str) -> dict[str, Any]:
+        head = {"path": path, "record": self.record, "format": self.format}
+        return {**head, **vars(self.metadata), "text": self.text}

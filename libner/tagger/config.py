@@ -1,0 +1,73 @@
+"""A model folder's `config.json`, and finding the folder from a model's name."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from libner.errors import LibnerError
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "config.json"
+WEIGHTS_FILE = "weights.safetensors"
+DEFAULT_MODEL = "base"
+BUNDLED_MODELS = Path(__file__).parent.parent / "models"
+BUNDLED_PARSER = "bundled"
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    encoder: str  # a hub name, or a folder (relative to the model's own, or absolute)
+    revision: str | None  # the hub commit; None for a folder
+    types: tuple[str, ...]
+    layers: int | None = None  # keep only the encoder's lowest layers
+    frozen_layers: int = 0  # the lowest layers get no delta, so training stops short of them
+    lora_rank: int = 16  # 0: the folder holds the whole fine-tuned encoder
+    graph_width: int = 128
+    window: int = 256  # subwords that the encoder sees at once
+    parser: str = BUNDLED_PARSER
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def tags(self) -> list[str]:
+        """O first, then B and I of each type: decoding and the loss rely on this order."""
+        return ["O", *(f"{edge}-{kind}" for kind in self.types for edge in "BI")]
+
+
+def write_config(config: ModelConfig, folder: Path) -> None:
+    (folder / CONFIG_FILE).write_text(json.dumps(asdict(config), indent=2) + "\n", "utf-8")
+
+
+def read_config(folder: Path) -> ModelConfig:
+    try:
+        fields = json.loads((folder / CONFIG_FILE).read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise LibnerError(f"The model in {folder} is from a newer libner: upgrade libner.")
+        return ModelConfig(**{**fields, "types": tuple(fields["types"])})
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise LibnerError(
+            f"{folder / CONFIG_FILE} is not a libner model's config: "
+            "give a folder that `libner train` wrote."
+        ) from error
+
+
+def find_model(name: str) -> Path:
+    """A bundled name wins over a folder of that name, so the default never depends on the cwd."""
+    bundled = {path.parent.name: path.parent for path in BUNDLED_MODELS.glob(f"*/{WEIGHTS_FILE}")}
+    if name in bundled:
+        return bundled[name]
+    if (Path(name) / WEIGHTS_FILE).is_file():
+        return Path(name).resolve()
+    raise LibnerError(
+        f"There is no model '{name}': use {', '.join(sorted(bundled))} "
+        "or a folder that `libner train` wrote."
+    )
+
+
+def fingerprint(folder: Path) -> str:
+    """Identify a model by its content, wherever it lies."""
+    digest = hashlib.sha256()
+    for name in (CONFIG_FILE, WEIGHTS_FILE):
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,52 @@
+"""Tag logits to spans of whole words, by the likeliest valid tag sequence."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+class Span(NamedTuple):
+    start: int  # in words
+    end: int
+    type: str
+    score: float = 1.0
+
+
+def _best_tags(scores: Floats, opens_block: Sequence[bool]) -> list[int]:
+    """Viterbi search in which I follows only B or I of its type, and never opens a block."""
+    tags = scores.shape[1]
+    inside = np.arange(2, tags, 2)
+    afresh = np.zeros((tags, tags))
+    afresh[:, inside] = -np.inf
+    onward = afresh.copy()
+    onward[inside - 1, inside] = onward[inside, inside] = 0
+    best = np.zeros(tags)
+    came_from = np.empty(scores.shape, dtype=np.int64)
+    for at, row in enumerate(scores):
+        paths = best[:, None] + (afresh if at == 0 or opens_block[at] else onward)
+        came_from[at] = paths.argmax(axis=0)
+        best = paths.max(axis=0) + row
+    path = [int(best.argmax())]
+    for at in range(len(scores) - 1, 0, -1):
+        path.append(int(came_from[at, path[-1]]))
+    return path[::-1]
+
+
+def decode(logits: Floats, opens_block: Sequence[bool], types: Sequence[str]) -> list[Span]:
+    """A span's score is the probability of the least certain of its words' tags."""
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    scores = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    spans: list[Span] = []
+    for at, tag in enumerate(_best_tags(scores, opens_block)):
+        if tag == 0:
+            continue
+        score = float(np.exp(scores[at, tag]))
+        if tag % 2:
+            spans.append(Span(at, at + 1, types[tag // 2], score))
+        else:
+            spans[-1] = spans[-1]._replace(end=at + 1, score=min(score, spans[-1].score))
+    return spans

@@ -1,0 +1,91 @@
+"""Build the joint model from its config, and move it to and from a model folder."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from tokenizers import Tokenizer
+
+from libner.errors import LibnerError
+from libner.tagger.config import WEIGHTS_FILE, ModelConfig, read_config, write_config
+from libner.tagger.download import fetch_encoder
+from libner.tagger.joint import JointModel
+from libner.tagger.lora import add_deltas, merge_deltas
+
+
+def encoder_folder(config: ModelConfig, model_folder: Path) -> Path:
+    if config.revision:
+        return fetch_encoder(config.encoder, config.revision)
+    return model_folder / config.encoder
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    # Words are cut one by one; without the prefix RoBERTa would read each as a word's tail.
+    loaded: Any = transformers.AutoTokenizer.from_pretrained(
+        folder, add_prefix_space=True, local_files_only=True
+    )
+    tokenizer: Tokenizer = loaded.backend_tokenizer
+    return tokenizer
+
+
+def build_model(config: ModelConfig, encoder_files: Path) -> JointModel:
+    """The pretrained encoder under new, untrained layers."""
+    transformers.logging.set_verbosity_error()  # unused heads and layers are expected
+    transformers.logging.disable_progress_bar()
+    try:
+        settings = transformers.AutoConfig.from_pretrained(encoder_files, local_files_only=True)
+        if config.layers:
+            settings.num_hidden_layers = min(config.layers, settings.num_hidden_layers)
+        settings.use_mems_eval = settings.use_mems_train = settings.use_cache = False
+        settings.attention_probs_dropout_prob = 0.0  # it would rule out fused attention
+        encoder = transformers.AutoModel.from_pretrained(
+            encoder_files, config=settings, dtype=torch.float32, local_files_only=True
+        )
+    except (OSError, ValueError, SafetensorError) as error:
+        raise LibnerError(
+            f"{encoder_files} holds no whole transformers encoder: "
+            "restore it, or delete it if it is a download."
+        ) from error
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = None
+    if config.lora_rank:
+        add_deltas(encoder, config.lora_rank, config.frozen_layers)
+    return JointModel(encoder, config)
+
+
+def trained_tensors(model: JointModel) -> dict[str, torch.Tensor]:
+    return {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
+
+
+def write_tensors(tensors: dict[str, torch.Tensor], path: Path) -> None:
+    """Write whole or not at all: a kill must not cost the previous version."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(save({name: t.detach().cpu().contiguous() for name, t in tensors.items()}))
+    partial.replace(path)
+
+
+def save_model(model: JointModel, config: ModelConfig, folder: Path) -> None:
+    write_config(config, folder)
+    halved = {name: tensor.half() for name, tensor in trained_tensors(model).items()}
+    write_tensors(halved, folder / WEIGHTS_FILE)
+
+
+def load_model(folder: Path) -> tuple[JointModel, Tokenizer]:
+    """The model in fp32, ready to tag, with its delta merged into the encoder."""
+    config = read_config(folder)
+    encoder_files = encoder_folder(config, folder)
+    model = build_model(config, encoder_files)
+    try:
+        tensors = load_file(folder / WEIGHTS_FILE)
+        if tensors.keys() != trained_tensors(model).keys():
+            raise RuntimeError("other tensors than the config describes")
+        model.load_state_dict(tensors, strict=False)
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise LibnerError(
+            f"{folder / WEIGHTS_FILE} is damaged or belongs to another model: restore it."
+        ) from error
+    merge_deltas(model.encoder)
+    return model.eval().requires_grad_(False), load_tokenizer(encoder_files)

@@ -1,0 +1,84 @@
+"""The spaCy dependency parser, stored as a config, its moves and a safetensors file."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, cast
+
+import spacy
+from safetensors.numpy import load_file, save_file
+from spacy.language import Language
+from spacy.pipeline import DependencyParser
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model
+
+from libner.errors import LibnerError
+from libner.tagger.config import BUNDLED_MODELS, BUNDLED_PARSER
+
+
+_WEIGHTS = "parser.safetensors"
+_SETTINGS = "parser.json"
+
+
+def blank_parser(settings: dict[str, Any]) -> tuple[Language, DependencyParser]:
+    pipeline = spacy.blank("en")
+    return pipeline, cast(DependencyParser, pipeline.add_pipe("parser", config=settings))
+
+
+def _parameters(parser: DependencyParser) -> Iterator[tuple[str, Model[Any, Any], str]]:
+    for number, layer in enumerate(parser.model.walk()):
+        for name in layer.param_names:
+            if layer.has_param(name):
+                yield f"{number}.{name}", layer, name
+
+
+def save_parser(parser: DependencyParser, settings: dict[str, Any], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tensors = {key: layer.get_param(name) for key, layer, name in _parameters(parser)}
+    save_file(cast(Any, tensors), folder / _WEIGHTS)
+    stored = {"settings": settings, "moves": parser.label_data}
+    (folder / _SETTINGS).write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
+
+
+def _load_compact(folder: Path) -> Language:
+    stored = json.loads((folder / _SETTINGS).read_text(encoding="utf-8"))
+    pipeline, parser = blank_parser(stored["settings"])
+    shapes_sample = Example.from_dict(Doc(pipeline.vocab, words=["a", "b"]), {})
+    moves = {int(move): labels for move, labels in stored["moves"].items()}
+    parser.initialize(lambda: [shapes_sample], nlp=pipeline, labels=moves)
+    tensors = load_file(folder / _WEIGHTS)
+    for key, layer, name in _parameters(parser):
+        layer.set_param(name, tensors[key])
+    return pipeline
+
+
+def load_pipeline(name: str) -> Language:
+    """Load the bundled parser, a folder from `libner train-parser`, or any spaCy pipeline."""
+    folder = BUNDLED_MODELS / "parser" if name == BUNDLED_PARSER else Path(name)
+    if (folder / _WEIGHTS).is_file():
+        return _load_compact(folder)
+    try:
+        pipeline = spacy.load(name, exclude=["ner", "lemmatizer"])
+    except OSError as error:
+        raise LibnerError(
+            f"The spaCy pipeline '{name}' is not installed: install it, or give its folder."
+        ) from error
+    if not pipeline.has_pipe("parser"):
+        raise LibnerError(f"The spaCy pipeline '{name}' has no parser: choose one that has.")
+    return pipeline
+
+
+def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
+    """Give each word's head as a position in its own sentence; a root is its own head."""
+    words = [word for sentence in sentences for word in sentence]
+    opens = [position == 0 for sentence in sentences for position in range(len(sentence))]
+    with pipeline.memory_zone():  # or the string store grows with every new word
+        parsed = pipeline(Doc(pipeline.vocab, words=words, sent_starts=list(opens)))
+        heads = [token.head.i for token in parsed]
+    starts = accumulate(map(len, sentences), initial=0)
+    return [
+        [head - start for head in heads[start : start + len(sentence)]]
+        for start, sentence in zip(starts, sentences, strict=False)
+    ]

@@ -1,0 +1,129 @@
+"""Sentences to the arrays that the joint model takes, a window of neighbours at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from libner.tagger.spelling import calm_capitals, shape
+
+Integers = NDArray[np.int64]
+
+_MOST_PIECES_PER_WORD = 12
+_LONGEST_WORD = 64
+_SENTENCE_CLOSERS = frozenset(".!?\"'")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    words: Sequence[str]  # already in plain spelling
+    heads: Sequence[int]
+
+
+class Window(NamedTuple):
+    pieces: Integers  # subword ids, special ones included
+    piece_positions: Integers  # where the words' own pieces are
+    piece_words: Integers  # the word of each of those
+    first_pieces: Integers  # per word
+    shapes: Integers  # per word
+    arcs: Integers  # 2 x arcs, each in both directions
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """A sentence, or part of one that is longer than a window."""
+
+    pieces: list[tuple[int, ...]]
+    shapes: list[int]
+    heads: list[int]
+    break_after: bool
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pieces)) + self.break_after
+
+
+class WindowMaker:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # a document's "<sep>" is text
+        self._tokenizer = tokenizer
+        # RoBERTa puts special pieces on both sides, XLNet only at the end.
+        sample = tokenizer.encode("a")
+        own = [at for at, special in enumerate(sample.special_tokens_mask) if not special]
+        self._opening, self._closing = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
+        self._filler = sample.ids[own[0]]
+        self._line_break = tokenizer.token_to_id("Ċ") or self._closing[0]
+        self._pieces_of = lru_cache(maxsize=50_000)(self._cut_word)
+
+    def _cut_word(self, word: str) -> tuple[int, ...]:
+        pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return tuple(pieces[:_MOST_PIECES_PER_WORD]) or (self._filler,)
+
+    def windows(self, sentences: Sequence[Sentence], limit: int) -> list[Window]:
+        """Cover every word once, in order, with windows of like size and at most `limit` pieces."""
+        room = limit - len(self._opening) - len(self._closing)
+        stretches = [part for sentence in sentences for part in self._stretches(sentence, room)]
+        left = sum(stretch.size for stretch in stretches)
+        groups: list[list[_Stretch]] = []
+        size, fair_share = 0, 0.0
+        for stretch in stretches:
+            if size >= fair_share or size + stretch.size > room:
+                groups.append([])
+                size, fair_share = 0, left / ceil(left / room)
+            groups[-1].append(stretch)
+            size += stretch.size
+            left -= stretch.size
+        return [self._window(group) for group in groups]
+
+    def _stretches(self, sentence: Sentence, room: int) -> list[_Stretch]:
+        words = sentence.words
+        pieces = [self._pieces_of(word[:_LONGEST_WORD]) for word in calm_capitals(words)]
+        shapes = [shape(word, at == 0) for at, word in enumerate(words)]
+        cuts, size = [0], 0
+        for at, word_pieces in enumerate(pieces):
+            if size + len(word_pieces) >= room:
+                cuts.append(at)
+                size = 0
+            size += len(word_pieces)
+        # Headlines and table rows end without a full stop; a line break keeps their names apart.
+        unclosed = words[-1][-1] not in _SENTENCE_CLOSERS
+        return [
+            _Stretch(
+                pieces[start:end],
+                shapes[start:end],
+                [head - start for head in sentence.heads[start:end]],
+                unclosed and end == len(words),
+            )
+            for start, end in zip(cuts, [*cuts[1:], len(words)], strict=True)
+        ]
+
+    def _window(self, stretches: list[_Stretch]) -> Window:
+        pieces = list(self._opening)
+        positions: list[int] = []
+        piece_words: list[int] = []
+        firsts: list[int] = []
+        arcs = []
+        for stretch in stretches:
+            offset = len(firsts)
+            for at, head in enumerate(stretch.heads):
+                if head != at and 0 <= head < len(stretch.heads):
+                    arcs += [(offset + at, offset + head), (offset + head, offset + at)]
+            for word_pieces in stretch.pieces:
+                positions += range(len(pieces), len(pieces) + len(word_pieces))
+                piece_words += [len(firsts)] * len(word_pieces)
+                firsts.append(len(pieces))
+                pieces += word_pieces
+            if stretch.break_after:
+                pieces.append(self._line_break)
+        shapes = [number for stretch in stretches for number in stretch.shapes]
+        columns = (pieces + self._closing, positions, piece_words, firsts, shapes)
+        edges = np.ascontiguousarray(np.array(arcs, dtype=np.int64).reshape(-1, 2).T)
+        ids, at_pieces, of_words, at_firsts, of_shapes = (np.array(c, np.int64) for c in columns)
+        return Window(ids, at_pieces, of_words, at_firsts, of_shapes, edges)
