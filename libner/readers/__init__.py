@@ -1,0 +1,73 @@
+"""A file in, documents out. `libner.readers.formats` has the table of formats."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from libner.documents import Document
+from libner.readers.errors import NoTextError, UnreadableError, UnsupportedError
+from libner.readers.formats import reader_for, reader_with_parts_for
+from libner.readers.limits import Limits
+from libner.readers.source import Source
+
+__all__ = [
+    "READER_VERSION",
+    "Limits",
+    "NoTextError",
+    "UnreadableError",
+    "UnsupportedError",
+    "parts",
+    "read",
+]
+
+READER_VERSION: int = 1  # raise it when a file would now yield other documents
+
+_LONGEST_RECORD = 480  # leaves room for the number that tells duplicates apart
+
+
+def read(path: Path, root: Path, limits: Limits, warn: Callable[[str], None]) -> Iterator[Document]:
+    """Stream a file's documents.
+
+    Raises UnreadableError, NoTextError or UnsupportedError. In a streamed file of many records,
+    damage may come to light after the first documents.
+    """
+    source = Source(path, root, limits, warn)
+    found = False
+    try:
+        reader = reader_for(source)
+        source.check_size()
+        for document in _with_unique_records(filter(_has_text, reader.read(source))):
+            found = True
+            yield document
+    except OSError as error:
+        cause = error.strerror or error
+        message = f"it cannot be read ({cause}); check the file and its permissions"
+        raise UnreadableError(message) from error
+    if not found:
+        raise NoTextError("it holds no text, so there is nothing to index")
+
+
+def parts(path: Path, root: Path, limits: Limits) -> list[Path]:
+    """The other files that this file's documents are made of, which are not to be read alone."""
+    source = Source(path, root, limits, warn=lambda message: None)
+    try:
+        reader = reader_with_parts_for(source)
+        return [part.path for part in reader.parts(source)] if reader else []
+    except (OSError, NoTextError, UnreadableError, UnsupportedError):
+        return []  # `read` reports it
+
+
+def _has_text(document: Document) -> bool:
+    return bool(document.text)
+
+
+def _with_unique_records(documents: Iterable[Document]) -> Iterator[Document]:
+    uses: dict[str, int] = {}
+    for document in documents:
+        if document.record is not None:
+            record = wanted = document.record[:_LONGEST_RECORD]
+            while record in uses:
+                uses[wanted] += 1
+                record = f"{wanted}~{uses[wanted]}"
+            uses[record] = 1
+            document.record = record
+        yield document

@@ -1,0 +1,102 @@
+"""Dates as cataloguers and printers write them, to ISO dates as precise as is known."""
+
+import calendar
+import re
+from typing import NamedTuple
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_YEAR = r"(?:0\d|1\d|20)\d\d"
+_DAY = r"\d\d?(?:st|nd|rd|th|d)?\.?"
+_FORMS = [
+    re.compile(rf"(?<!\d){form}(?!\d)", re.IGNORECASE)
+    for form in (
+        rf"(?P<year>{_YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        rf"(?P<year>{_YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)",
+        rf"(?P<either>\d\d?)(?P<mark>[-/.]) ?(?P<other>\d\d?)[-/.] ?(?P<year>{_YEAR})",
+        rf"(?P<day>{_DAY})[- ]?(?:of )?(?P<month>{_MONTH})[-, ]*(?P<year>{_YEAR})",
+        rf"\b(?P<month>{_MONTH}) ?(?:the )?(?P<day>{_DAY})[, ]+(?P<year>{_YEAR})",
+        rf"(?P<year>{_YEAR}),? (?P<month>{_MONTH})(?: (?P<day>{_DAY}))?",
+        rf"\b(?P<month>{_MONTH})[-, ]*(?P<year>{_YEAR})",
+        rf"(?P<year>{_YEAR})[-/](?P<month>0[1-9]|1[0-2])",
+        rf"(?P<month>0?[1-9]|1[0-2])/(?P<year>{_YEAR})",
+        rf"(?P<year>{_YEAR}) ?[-–/] ?(?P<until>\d\d)(?![-/.]\d)",
+        r"(?P<stem>(?:1\d|20)\d)(?:0'?s|[-ux?])",
+        r"(?P<stem>1\d|20)(?:--|uu|xx|\?\?)",
+        r"(?P<century>1\d|2[01]|[2-9])(?:st|nd|rd|th)[- ]c(?:ent|\b)",
+        rf"(?P<year>{_YEAR})",
+    )
+]
+_TIME = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M|Z|[-+]\d\d:?\d\d)?")
+_SHORT_YEAR = re.compile(rf"\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ]\d\d|{_MONTH}-\d\d", re.IGNORECASE)
+_ROMAN_YEAR = re.compile(r"\bM[. ]*[MDC][MDCLXVI. ]*\b")
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
+
+
+class Dates(NamedTuple):
+    first: str | None = None
+    last: str | None = None  # only for a range
+    doubt: str | None = None  # why the value cannot be taken at its word
+
+
+def parse_dates(written: str) -> Dates:
+    text = _TIME.sub("", " ".join(written[:200].split()))
+    if _SHORT_YEAR.fullmatch(text):
+        return Dates(doubt="its year has no century")
+    text = re.split(r"\bi\. ?e\.", text)[-1]  # "1775 [i.e. 1776]"
+    text = re.sub(r"(?<=\d)[\[\]](?=\d)", "", text)
+    found: list[Dates] = []
+    for form in _FORMS:
+        found += map(_dates_of, form.finditer(text))
+        text = form.sub("#", text)
+    if not found:
+        return _roman_year(text)
+    first = min(dates.first or "" for dates in found)
+    last = max(dates.last or dates.first or "" for dates in found)
+    doubt = next((dates.doubt for dates in found if dates.doubt), None)
+    if last.startswith(first):
+        return Dates(last if last != "0000" else None, None, doubt)
+    return Dates(first, last, doubt)
+
+
+def _dates_of(match: re.Match[str]) -> Dates:
+    parts = match.groupdict()
+    if stem := parts.get("stem") or (parts.get("century") and f"{int(parts['century']) - 1:02}"):
+        return Dates(stem.ljust(4, "0"), stem.ljust(4, "9"))
+    year = f"{int(parts['year']):04}"
+    if until := parts.get("until"):
+        last = year[:2] + until
+        return Dates(year, last) if last > year else Dates(year, doubt="it is no real date")
+    if parts.get("either"):
+        month, day = sorted((int(parts["either"]), int(parts["other"])))
+        if parts["mark"] == "." and int(parts["other"]) <= 12:  # with stops, the day comes first
+            day, month = int(parts["either"]), int(parts["other"])
+        elif day <= 12 and day != month:
+            return Dates(year, doubt="its day and month could be either way round")
+        return _calendar_date(year, month, day)
+    named = (parts.get("month") or "0").lower()
+    month = _MONTHS.index(named[:3]) + 1 if named[:3] in _MONTHS else _number(named)
+    return _calendar_date(year, month, _number(parts.get("day") or ""))
+
+
+def _number(text: str) -> int:
+    return int("".join(filter(str.isdecimal, text)) or 0)
+
+
+def _calendar_date(year: str, month: int, day: int) -> Dates:
+    if month > 12 or (month and day > calendar.monthrange(int(year) or 4, month)[1]):
+        return Dates(year, doubt="it is no real date")
+    if not month:
+        return Dates(year)
+    return Dates(f"{year}-{month:02}-{day:02}" if day else f"{year}-{month:02}")
+
+
+def _roman_year(text: str) -> Dates:
+    match = _ROMAN_YEAR.search(text)
+    values = [_ROMAN[letter] for letter in (match[0] if match else "") if letter in _ROMAN]
+    pairs = zip(values, [*values[1:], 0], strict=False)
+    year = sum(-value if value < following else value for value, following in pairs)
+    return Dates(str(year)) if 1400 < year < 2100 else Dates()

@@ -1,0 +1,60 @@
+"""XML of no format that we know: all its text, with the blocks guessed from its shape."""
+
+from collections.abc import Iterator
+
+from libner.documents import Document
+from libner.readers.markup import Meaning, Part, Prose, is_in_running_text
+from libner.readers.metadata import describe
+from libner.readers.source import Source
+from libner.readers.spans import Span, compose
+from libner.readers.xml_files import Element, attribute, parse_xml, text_at, text_of
+
+_BLOCKS = {"p", "para", "paragraph", "li", "item", "td", "th", "cell", "head", "title", "div"}
+_EMPHASIS = {"i", "b", "em", "strong", "hi", "span", "emph", "emphasis", "italic", "bold", "sc"}
+_WORDS = {"w", "word", "token", "tok"}
+_FEWEST_WORDS_IN_A_RUN = 12
+
+
+def read(source: Source) -> Iterator[Document]:
+    root = parse_xml(source)
+    source.warn(f"it is unknown XML (root <{root.tag}>) and was read as generic text")
+    metadata = describe(
+        source,
+        title=text_at(root, "title", "*/title", "headline", "*/headline"),
+        languages=[attribute(root, "lang")],
+    )
+    yield compose("xml", generic_spans(source, root), metadata)
+
+
+def generic_spans(source: Source, root: Element) -> list[Span]:
+    runs = {element for element in root.iter("*") if _is_run_of_words(element)}
+
+    def meaning_of(element: Element) -> Meaning:
+        if element.getparent() in runs:
+            # Several children of one word are the rival readings of an OCR engine.
+            return f"{text_of(element[0] if len(element) else element)} "
+        if element.tag in ("br", "lb"):
+            return Part.LINE_BREAK
+        if element.tag in ("script", "style"):
+            return Part.LEFT_OUT
+        if element.tag in _WORDS:
+            return Part.WORD
+        if element.tag in _EMPHASIS:
+            return Part.INLINE
+        is_inline = element.tag not in _BLOCKS and is_in_running_text(element)
+        return Part.WORD if is_inline else Part.BLOCK
+
+    return Prose(source.limits).read(root, meaning_of).spans()
+
+
+def _is_run_of_words(element: Element) -> bool:
+    """Whether this is running text with an element for each word, rather than a list."""
+    if len(element) < _FEWEST_WORDS_IN_A_RUN or len({child.tag for child in element}) > 1:
+        return False
+    if element[0].tag in _BLOCKS or any(is_in_running_text(child) for child in element):
+        return False
+    if any(len({part.tag for part in child}) > 1 for child in element):  # records with fields
+        return False
+    words = [text_of(child[0] if len(child) else child) for child in element]
+    in_lower_case = sum(word.islower() for word in words)
+    return in_lower_case > len(words) / 3 and not any(" " in word for word in words)

@@ -1,0 +1,85 @@
+"""Plain text: hard-wrapped or not, Project Gutenberg's, and pdftotext's with its form feeds."""
+
+import re
+from collections.abc import Iterator
+
+from libner.documents import Document
+from libner.readers.errors import UnreadableError
+from libner.readers.flow import spans_of_pages
+from libner.readers.gutenberg import find_edition
+from libner.readers.pages import Block, Line, Sheet, Word
+from libner.readers.paragraphs import running_words, split_paragraphs
+from libner.readers.running_heads import drop_running_heads
+from libner.readers.source import Source
+from libner.readers.spans import PARAGRAPH_END, Span, compose
+from libner.text_files import decode
+
+_LINE_END = re.compile(r"\r{1,2}\n|[\r\x85\u2028]")
+_ITALICS = re.compile(r"_(?<![\w]_)(?=[^\s_])([^_]{1,500})(?<=\S)_(?!_)")
+_CELL_GAP = re.compile(r"(?<=\S)(?: {0,8}\t\s*| {3,}| \| )")
+_WIDE_GAP = re.compile(r"\S {8}|\S {0,8}\t.*\t| \| .* \| ")
+
+
+def read(source: Source) -> Iterator[Document]:
+    text = _LINE_END.sub("\n", decoded(source.read_bytes()))
+    edition = find_edition(source, text)
+    body = _ITALICS.sub(r"\1", text[edition.start : edition.end] if edition else text)
+    spans = _paged_spans(source, body) if "\f" in body else spans_of_text(body)
+    yield compose("text", spans, edition.metadata if edition else None)
+
+
+def decoded(data: bytes) -> str:
+    text = decode(data)
+    if text is None:
+        raise UnreadableError("it is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")
+    return text
+
+
+def spans_of_text(text: str) -> list[Span]:
+    """Paragraphs of a text in which a newline is a wrap and a blank line ends a paragraph."""
+    spans = []
+    for block in _blocks(text):
+        for part in _with_cells_apart(block):
+            for lines in split_paragraphs(part.lines):
+                spans += [Span("\n".join([line.text for line in lines])), PARAGRAPH_END]
+    return spans
+
+
+def _paged_spans(source: Source, text: str) -> list[Span]:
+    pages = text.rstrip().split("\f")
+    source.limits.check_pages(len(pages))
+    sheets = [Sheet(number, None, _blocks(page)) for number, page in enumerate(pages, 1)]
+    drop_running_heads(sheets)  # before their wide gaps are taken for a table's
+    for sheet in sheets:
+        sheet.blocks = [part for block in sheet.blocks for part in _with_cells_apart(block)]
+    return spans_of_pages(sheets, find_running_heads=False)
+
+
+def _blocks(text: str) -> list[Block]:
+    blocks = [Block([])]
+    for line in text.split("\n"):
+        if words := line.strip():
+            indent = line[: len(line) - len(line.lstrip())]
+            blocks[-1].lines.append(Line([Word(words)], len(indent.expandtabs())))
+        elif blocks[-1].lines:
+            blocks.append(Block([]))
+    return blocks
+
+
+def _with_cells_apart(block: Block) -> Iterator[Block]:
+    lines: list[Line] = []
+    for line in block.lines:
+        if _is_table_row(line.text):
+            yield Block(lines)
+            yield from (Block([Line([Word(c)])], "cell") for c in _CELL_GAP.split(line.text) if c)
+            lines = []
+        else:
+            lines.append(line)
+    yield Block(lines)
+
+
+def _is_table_row(text: str) -> bool:
+    if len(text) > 500 or not ("   " in text or "\t" in text or " | " in text):
+        return False
+    # Justified and typewritten prose has wide spaces as well.
+    return running_words(text) < 2 or bool(_WIDE_GAP.search(text))

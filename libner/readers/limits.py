@@ -1,0 +1,37 @@
+"""How much one file may ask of a night's run."""
+
+from dataclasses import dataclass
+
+from libner.readers.errors import UnreadableError
+
+_MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_megabytes: int = 2000
+    unpacked_megabytes: int = 4000
+    nesting: int = 1000
+    pages: int = 20_000
+    seconds: int = 1800  # enforced by the caller, which can end a reader that hangs
+
+    def check_file_size(self, size: int) -> None:
+        if size > self.file_megabytes * _MEGABYTE:
+            raise _refusal(f"file size limit of {self.file_megabytes} MB", "--max-file-size")
+
+    def check_unpacked_size(self, size: int) -> None:
+        if size > self.unpacked_megabytes * _MEGABYTE:
+            limit = f"unpacked size limit of {self.unpacked_megabytes} MB"
+            raise _refusal(limit, "--max-unpacked-size")
+
+    def check_nesting(self, depth: int) -> None:
+        if depth > self.nesting:
+            raise _refusal(f"nesting limit of {self.nesting} levels", "--max-nesting")
+
+    def check_pages(self, pages: int) -> None:
+        if pages > self.pages:
+            raise _refusal(f"limit of {self.pages} pages", "--max-pages")
+
+
+def _refusal(limit: str, flag: str) -> UnreadableError:
+    return UnreadableError(f"it is past the {limit}; raise {flag} to read it")

@@ -1,0 +1,85 @@
+"""A file on its way to a reader: its bytes, unpacked and within the limits."""
+
+import gzip
+import os
+import stat
+import zlib
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from libner.readers.errors import UnreadableError, UnsupportedError
+from libner.readers.limits import Limits
+
+_CHUNK_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    root: Path
+    limits: Limits
+    warn: Callable[[str], None]
+
+    @cached_property
+    def suffix(self) -> str:
+        """The extension in lower case, under any `.gz`."""
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @cached_property
+    def head(self) -> bytes:
+        """Enough of the start to tell the format."""
+        chunks = self.chunks()
+        try:
+            return next(chunks, b"")
+        finally:
+            chunks.close()
+
+    @cached_property
+    def is_gzipped(self) -> bool:
+        if not stat.S_ISREG(self.path.stat().st_mode):  # opening a FIFO would wait for ever
+            raise UnsupportedError("it is not a regular file")
+        with self.path.open("rb") as file:
+            return file.read(2) == b"\x1f\x8b"
+
+    def chunks(self) -> Generator[bytes, None, None]:
+        with gzip.open(self.path) if self.is_gzipped else self.path.open("rb") as file:
+            try:
+                while chunk := file.read(_CHUNK_BYTES):
+                    if self.is_gzipped:
+                        self.limits.check_unpacked_size(file.tell())
+                    yield chunk
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                message = "its gzip data is damaged or cut off; copy the file again"
+                raise UnreadableError(message) from error
+
+    def check_size(self) -> None:
+        self.limits.check_file_size(self.path.stat().st_size)
+        if self.is_gzipped:
+            # Unpacking is quick beside reading, and gzip's own size field wraps at 4 GB.
+            for _ in self.chunks():
+                pass
+
+    def read_bytes(self) -> bytes:
+        return b"".join(self.chunks())
+
+    def neighbour(self, reference: str) -> "Source | None":
+        """The file that a relative reference names, unless that lies outside the collection."""
+        if "\0" in reference:
+            return None
+        path = Path(os.path.normpath(self.path.absolute().parent / reference))
+        inside = path.is_relative_to(os.path.normpath(self.root.absolute()))
+        if inside and Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.root)):
+            return Source(path, self.root, self.limits, self.warn)
+        return None
+
+    def exists(self) -> bool:
+        return os.path.isfile(self.path)  # noqa: PTH113  (Path.is_file raises on an overlong name)
+
+
+def some_of(items: Iterable[str], shown: int = 5) -> str:
+    """A list short enough for a message."""
+    listed = list(items)
+    rest = f" and {len(listed) - shown} more" if len(listed) > shown else ""
+    return ", ".join(listed[:shown]) + rest
