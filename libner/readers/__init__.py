@@ -21,6 +21,7 @@ __all__ = [
 
 READER_VERSION: int = 1  # raise it when a file would now yield other documents
 
+_MOST_WARNINGS = 10
 _LONGEST_RECORD = 480  # leaves room for the number that tells duplicates apart
 
 
@@ -30,7 +31,7 @@ def read(path: Path, root: Path, limits: Limits, warn: Callable[[str], None]) ->
     Raises UnreadableError, NoTextError or UnsupportedError. In a streamed file of many records,
     damage may come to light after the first documents.
     """
-    source = Source(path, root, limits, warn)
+    source = Source(path, root, limits, _sparing(warn))
     found = False
     try:
         reader = reader_for(source)
@@ -54,6 +55,18 @@ def parts(path: Path, root: Path, limits: Limits) -> list[Path]:
         return [part.path for part in reader.parts(source)] if reader else []
     except (OSError, NoTextError, UnreadableError, UnsupportedError):
         return []  # `read` reports it
+
+
+def _sparing(warn: Callable[[str], None]) -> Callable[[str], None]:
+    """A fault in each of 100,000 records is worth a few lines, not 100,000."""
+    said: set[str] = set()
+
+    def warn_once(message: str) -> None:
+        if message not in said and len(said) <= _MOST_WARNINGS:
+            said.add(message)
+            warn(message if len(said) <= _MOST_WARNINGS else "further notes on it are left out")
+
+    return warn_once
 
 
 def _has_text(document: Document) -> bool:

@@ -34,6 +34,9 @@ class _Passage(NamedTuple):
 
 
 def spans_of_pages(sheets: list[Sheet], find_running_heads: bool = True) -> list[Span]:
+    for block in (block for sheet in sheets for block in sheet.blocks):
+        lines = (Line([w for w in line.words if w.text], line.indent) for line in block.lines)
+        block.lines = [line for line in lines if line.words]
     if find_running_heads:
         drop_running_heads(sheets)
     spans: list[Span] = []
@@ -58,8 +61,7 @@ def _passages(sheet: Sheet) -> Iterator[_Passage]:
     folio = Folio(sheet.number, sheet.label)
     for block in _with_footnotes_marked(sheet.blocks):
         if block.role != "margin":
-            lines = [line for line in block.lines if line.words]
-            for at, paragraph in enumerate(split_paragraphs(lines)):
+            for at, paragraph in enumerate(split_paragraphs(block.lines)):
                 yield _Passage(paragraph, folio, block.role, block.type_size, at == 0)
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from libner.documents import Metadata
 from libner.readers.cleaning import clean_line
 from libner.readers.dates import parse_dates
 from libner.readers.languages import normalise_languages
 from libner.readers.source import Source
-from libner.readers.spans import without_closing_punctuation
+from libner.readers.spans import trimmed
 
 _DATE_IN_PATH = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)[-_/]?(0[1-9]|1[0-2])[-_/]?([0-3]\d)(?!\d)")
 
@@ -61,9 +62,17 @@ def describe_scan(source: Source, languages: Iterable[str | None] = ()) -> Metad
     return describe(source, date=date, languages=languages)
 
 
+def merged(candidates: list[Metadata]) -> Metadata:
+    """Each field from the first that has it, and the three date fields from one."""
+    result = replace(next((one for one in candidates if one.date), Metadata()))
+    for name in ("title", "container", "creator", "language", "identifier", "url"):
+        setattr(result, name, next(filter(None, (getattr(one, name) for one in candidates)), None))
+    return result
+
+
 def is_url(value: str) -> bool:
     return value.lower().startswith(("http://", "https://"))
 
 
 def _field(value: str | None) -> str | None:
-    return without_closing_punctuation(clean_line(value) or "") or None
+    return trimmed(clean_line(value) or "") or None

@@ -45,6 +45,7 @@ class Sheet:
     number: int
     label: str | None = None
     blocks: list[Block] = field(default_factory=list)
+    anchors: dict[str, range] = field(default_factory=dict)  # the words under each ID, counted
 
 
 def enclosing(boxes: Iterable[Edges | None]) -> Edges | None:
@@ -52,6 +53,12 @@ def enclosing(boxes: Iterable[Edges | None]) -> Edges | None:
         lefts, tops, rights, bottoms = zip(*known, strict=True)
         return Edges(min(lefts), min(tops), max(rights), max(bottoms))
     return None
+
+
+def declared_languages(of_blocks: Iterable[str | None]) -> list[str | None]:
+    """OCR marks the odd block as foreign; that counts only if most blocks have a language."""
+    languages = list(of_blocks)
+    return list(dict.fromkeys(languages)) if 2 * languages.count(None) < len(languages) else []
 
 
 def numbers(*values: str | None) -> list[float]:

@@ -44,6 +44,10 @@ def ascii_view(head: bytes) -> str:
     return _BYTE_ORDER_MARK.sub(b"", head).replace(b"\0", b"").decode("latin-1")
 
 
+def is_utf_16(head: bytes) -> bool:
+    return head.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
 def kind_of(source: Source) -> str:
     """An XML root's local name in lower case, or #text, #pdf, #epub, #docx or #json."""
     if _HOUSEKEEPING_NAME.fullmatch(source.path.name.lower()):
@@ -116,7 +120,7 @@ def _check_plain_text(source: Source, start: str) -> None:
 
 
 def _is_binary(head: bytes) -> bool:
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if is_utf_16(head):
         head = head.decode("utf-16", "replace").encode()
     if head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"PK\x03\x04")):
         return True

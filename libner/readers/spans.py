@@ -1,5 +1,6 @@
 """What every reader produces, a list of spans, and how that becomes a document."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,12 @@ from libner.documents import PARAGRAPH_BREAK, Box, Document, Layout, Mention, Me
 from libner.readers.cleaning import PARAGRAPH, clean, clean_line
 
 _ABBREVIATION = re.compile(r"\b([^\W\d]|Co|Inc|Ltd|Corp|Bros|Dept|[JS]r|St|Esq|etc)\.\Z")
+_TYPES = (
+    ("PER", re.compile(r"(?i)per(s|son|sonal|sname)?|family")),
+    ("LOC", re.compile(r"(?i)loc(ation)?|place(name)?|geogname|settlement|city|country|region")),
+    ("ORG", re.compile(r"(?i)org(name|ani[sz]ation)?|corporate")),
+    ("MISC", re.compile(r"(?i)misc|conference|event")),
+)
 
 
 class Edges(NamedTuple):
@@ -44,6 +51,16 @@ class Span(NamedTuple):
 
 
 PARAGRAPH_END = Span(PARAGRAPH)
+
+
+def entity_type(kind: str | None) -> str | None:
+    """Our type for a format's own word for it, such as `personal` or `Location`."""
+    return next((type_ for type_, words in _TYPES if words.fullmatch(kind or "")), None)
+
+
+def fingerprint(document: Document) -> str:
+    """A record name that, unlike a position, stays the same when other records are added."""
+    return hashlib.sha256(document.text.encode()).hexdigest()[:16]
 
 
 def authority_uri(*values: str | None) -> str | None:
@@ -90,16 +107,16 @@ def _mentions(text: str, extents: Iterable[tuple[Name, tuple[int, int]]]) -> lis
         words = text[start:end].partition(PARAGRAPH_BREAK)[0]
         opened = words.lstrip(" ,;:[")
         start += len(words) - len(opened)
-        words = without_closing_punctuation(opened)
+        words = trimmed(opened)
         if "[" not in words:
-            words = without_closing_punctuation(words.rstrip("]"))
+            words = trimmed(words.rstrip("]"))
         if any(map(str.isalpha, words)) and (not mentions or mentions[-1].end <= start):
             end = start + len(words)
             mentions.append(Mention(start, end, name.type, 1.0, "document", name.authority))
     return mentions
 
 
-def without_closing_punctuation(value: str) -> str:
+def trimmed(value: str) -> str:
     """Cataloguers end a field with a mark that is no part of it, unlike the stop of "D.C."."""
     value = value.rstrip(" ,;:/=")
     if _ABBREVIATION.search(value, max(0, len(value) - 6)):

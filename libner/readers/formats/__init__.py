@@ -43,18 +43,22 @@ _FORMATS = (
 
 
 def reader_for(source: Source) -> ModuleType:
-    return _module(_format_of(source))
+    return _module(_row_for(source))
 
 
 def reader_with_parts_for(source: Source) -> ModuleType | None:
     """Like `reader_for`, but it imports nothing for a format that stands alone."""
     if source.head.startswith(b"PK"):  # spares opening the archive
         return None
-    found = _format_of(source)
+    found = _row_for(source)
     return _module(found) if found.has_parts else None
 
 
-def _format_of(source: Source) -> _Format:
+def format_of(source: Source) -> str:
+    return _row_for(source).module
+
+
+def _row_for(source: Source) -> _Format:
     kind, start = kind_of(source), ascii_view(source.head)
     return next(
         row for row in _FORMATS if re.fullmatch(row.kinds, kind) and re.search(row.sign, start)

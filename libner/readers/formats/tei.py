@@ -9,7 +9,7 @@ from libner.readers.hyphens import JOIN, SOFT_HYPHEN
 from libner.readers.markup import Entry, Meaning, PageTurn, Part, Prose, is_in_running_text
 from libner.readers.pages import numbers, scaled
 from libner.readers.source import Source
-from libner.readers.spans import Edges, Name, authority_uri, compose
+from libner.readers.spans import Edges, Name, authority_uri, compose, entity_type
 from libner.readers.xml_files import Element, attribute, parse_xml, text_of
 
 _BLOCK = re.compile(
@@ -32,12 +32,6 @@ _LEFT_OUT = {
     "surplus",
 }
 _NAME_PARTS = {"forename", "surname", "rolename", "addname", "genname", "namelink", "w"}
-_NAME_TYPES = {
-    **dict.fromkeys(("persname", "person", "personal", "pers", "per"), "PER"),
-    **dict.fromkeys(("placename", "geogname", "settlement", "country", "region"), "LOC"),
-    **dict.fromkeys(("place", "location", "loc", "city"), "LOC"),
-    **dict.fromkeys(("orgname", "org", "organisation", "organization", "corporate"), "ORG"),
-}
 _NAME_TAGS = {"persname", "placename", "geogname", "settlement", "country", "region", "orgname"}
 _PREFERRED_READINGS = ("corr", "reg", "expan", "lem")
 _ALTERNATIVES = {"choice", "app", "subst"}
@@ -112,7 +106,7 @@ class _Dialect:
 
     def _name(self, element: Element) -> Meaning:
         kind = element.tag if element.tag in _NAME_TAGS else attribute(element, "type")
-        type_ = _NAME_TYPES.get(str(kind).lower())
+        type_ = entity_type(str(kind))
         # A referring string may be "my brother" as well as a name.
         if not type_ or (element.tag == "rs" and not text_of(element)[:1].isupper()):
             return Part.INLINE

@@ -1,0 +1,164 @@
+"""ALTO 1 to 4."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from libner.documents import Document
+from libner.readers.flow import spans_of_pages
+from libner.readers.hyphens import LINE_END_HYPHENS, SOFT_HYPHEN, TRUE_HYPHEN
+from libner.readers.metadata import describe_scan
+from libner.readers.pages import (
+    Block,
+    Line,
+    Role,
+    Sheet,
+    Word,
+    declared_languages,
+    numbers,
+    scaled,
+    words_in,
+)
+from libner.readers.source import Source
+from libner.readers.spans import Name, authority_uri, compose, entity_type
+from libner.readers.xml_files import Element, parse_xml
+
+_PLACEHOLDER = "no_text"
+_MARGIN_LABELS = ("runningtitle", "running title", "numberingzone", "pagenumber", "quiremarks")
+_MOST_WORDS_IN_A_MARGIN = 20  # more is body text that the print space missed
+_MOST_NOISE = 4  # words between the halves of a broken word
+
+
+def read(source: Source) -> Iterator[Document]:
+    root = parse_xml(source)
+    sheets = sheets_of(source, root)
+    blocks = root.iter("textblock")
+    languages = declared_languages(b.get("LANG") or b.get("language") for b in blocks)
+    yield compose("alto", spans_of_pages(sheets), describe_scan(source, languages))
+
+
+def sheets_of(source: Source, root: Element) -> list[Sheet]:
+    pages = list(root.iter("page"))
+    source.limits.check_pages(len(pages))
+    tags = {tag.get("ID", ""): tag for tag in root.iterfind("tags/*")}
+    sheets = [_PageReader(page, tags).sheet(at) for at, page in enumerate(pages, 1)]
+    stated = [numbers(page.get("PHYSICAL_IMG_NR")) for page in pages]
+    counted = [int(number[0]) for number in stated if number and 1 <= number[0] < 1e6]
+    if len(set(counted)) == len(sheets):
+        for sheet, number in zip(sheets, counted, strict=True):
+            sheet.number = number
+    return sheets
+
+
+@dataclass
+class _PageReader:
+    page: Element
+    tags: dict[str, Element]
+    _size: list[float] = field(default_factory=list)
+    _words: list[Word] = field(default_factory=list)
+    _anchors: dict[str, range] = field(default_factory=dict)
+    _first_half: tuple[int, str] | None = None  # its place among the words, and the whole word
+    _open_name: tuple[str, Name] | None = None
+
+    def sheet(self, number: int) -> Sheet:
+        self._size = _page_size(self.page)
+        blocks = [self._block(block) for block in self.page.iter("textblock")]
+        self._anchor(self.page, 0)
+        if [word.text for word in self._words] == [_PLACEHOLDER]:
+            self._words[0].text = ""
+        return Sheet(number, self.page.get("PRINTED_IMG_NR"), blocks, self._anchors)
+
+    def _anchor(self, element: Element, start: int) -> None:
+        self._anchors[element.get("ID", "")] = range(start, len(self._words))
+
+    def _block(self, block: Element) -> Block:
+        start = len(self._words)
+        lines = [self._line(line) for line in block.iterchildren("textline")]
+        self._anchor(block, start)
+        for outer in block.iterancestors("composedblock"):
+            known = self._anchors.get(outer.get("ID") or "?")
+            self._anchor(outer, start if known is None else known.start)
+        self._open_name = None
+        return Block(lines, self._role(block, len(self._words) - start))
+
+    def _role(self, block: Element, words: int) -> Role:
+        references = block.get("TAGREFS", "").split()
+        labels = [self.tags[ref].get("LABEL", "").lower() for ref in references if ref in self.tags]
+        if any(label.startswith(_MARGIN_LABELS) for label in labels):
+            return "margin"
+        if next(block.iterancestors("topmargin", "bottommargin"), None) is not None:
+            return "margin" if words <= _MOST_WORDS_IN_A_MARGIN else "body"
+        is_beside = next(block.iterancestors("leftmargin", "rightmargin"), None) is not None
+        is_note = any(label.startswith(("footnote", "margin")) for label in labels)
+        return "aside" if is_beside or is_note else "body"
+
+    def _line(self, line: Element) -> Line:
+        start = len(self._words)
+        for child in line.iterchildren("string", "hyp"):
+            if child.tag == "string":
+                self._string(child)
+            elif len(self._words) > start and self._words[-1].text:
+                _mark_broken(self._words[-1])  # whatever the HYP holds, even a character code
+        self._anchor(line, start)
+        return Line(self._words[start:])
+
+    def _string(self, string: Element) -> None:
+        start, get = len(self._words), string.get
+        edges = scaled(_corners(string), self._size)
+        self._words += words_in(get("CONTENT", ""), edges, self._name(get("TAGREFS", "")))
+        self._anchor(string, start)
+        half = get("SUBS_TYPE") if len(self._words) > start else None
+        if half == "HypPart1":
+            _mark_broken(self._words[-1])
+            self._first_half = (len(self._words) - 1, get("SUBS_CONTENT", "").strip())
+        elif half == "HypPart2" and self._first_half:
+            self._join_halves(*self._first_half, start)
+            self._first_half = None
+
+    def _join_halves(self, first_at: int, whole: str, second_at: int) -> None:
+        noise = self._words[first_at + 1 : second_at]
+        if len(noise) > _MOST_NOISE:
+            return
+        for word in noise:
+            word.text = ""
+        first, second = self._words[first_at], self._words[second_at]
+        opening = first.text[:-1]
+        rest = whole.removeprefix(opening)
+        if rest.startswith("-"):
+            first.text = opening + TRUE_HYPHEN
+        elif whole and second.text == whole:  # some makers repeat the whole word in each half
+            second.text = rest
+        elif whole and len(whole) >= len(opening + second.text) and whole != opening + second.text:
+            first.text, second.text = whole[: len(opening)] + SOFT_HYPHEN, whole[len(opening) :]
+
+    def _name(self, references: str) -> Name | None:
+        """One name for each run of words with the same tag."""
+        for reference in references.split():
+            tag = self.tags.get(reference)
+            if tag is not None and tag.tag == "namedentitytag":
+                if not self._open_name or self._open_name[0] != reference:
+                    type_ = entity_type(tag.get("TYPE")) or entity_type(tag.get("LABEL"))
+                    name = Name(type_, authority_uri(tag.get("URI"))) if type_ else None
+                    self._open_name = (reference, name) if name else None
+                return self._open_name[1] if self._open_name else None
+        self._open_name = None
+        return None
+
+
+def _mark_broken(word: Word) -> None:
+    word.text = word.text.rstrip("".join(LINE_END_HYPHENS)) + SOFT_HYPHEN
+
+
+def _corners(element: Element) -> list[float]:
+    get = element.get
+    if not (box := numbers(get("HPOS"), get("VPOS"), get("WIDTH"), get("HEIGHT"))):
+        return []
+    return [box[0], box[1], box[0] + box[2], box[1] + box[3]]
+
+
+def _page_size(page: Element) -> list[float]:
+    size = numbers(page.get("WIDTH"), page.get("HEIGHT"))
+    if size and min(size) > 0:
+        return size
+    # With no size given, the print space and the margins are the best measure of it.
+    boxes = [corners for element in page.iter("*") if (corners := _corners(element))]
+    return [max(box[2] for box in boxes), max(box[3] for box in boxes)] if boxes else []

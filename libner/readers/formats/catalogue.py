@@ -1,0 +1,49 @@
+"""Files of catalogue records and OAI-PMH replies, streamed: a document for each record."""
+
+from collections.abc import Iterator
+
+from libner.documents import Document, Metadata
+from libner.readers.cleaning import clean_line
+from libner.readers.errors import NoTextError
+from libner.readers.formats import generic_xml
+from libner.readers.formats.records import records_in
+from libner.readers.sniffing import kind_of
+from libner.readers.source import Source
+from libner.readers.spans import compose, fingerprint
+from libner.readers.xml_files import Element, stream_xml, text_at, text_of
+
+_UNITS = ("record", "mods", "dc", "qualifieddc", "dublin_core", "metadata", "Description", "error")
+
+
+def read(source: Source) -> Iterator[Document]:
+    is_reply = kind_of(source) == "oai-pmh"
+    found, errors = False, []
+    for unit in stream_xml(source, _UNITS):
+        if unit.tag == "error":
+            errors.append(clean_line(f"{unit.get('code', '')} {text_of(unit)[:200]}"))
+        for document in _documents(source, unit):
+            found = True
+            yield document
+    if not found and is_reply:
+        cause = f", only the error {errors[0]!r}" if errors else ""
+        raise NoTextError(f"this OAI-PMH reply holds no live records{cause}; harvest it again")
+    if not found:
+        yield from generic_xml.read(source)
+
+
+def _documents(source: Source, unit: Element) -> Iterator[Document]:
+    if unit.find("header[@status='deleted']") is not None:
+        return
+    harvested_as = clean_line(text_at(unit, "header/identifier"))
+    records = list(records_in(source, unit))
+    is_alone = unit.getparent() is None and len(records) == 1
+    for record in records:
+        record.metadata.identifier = harvested_as or record.metadata.identifier
+        document = compose(record.format, record.spans(), record.metadata)
+        if not is_alone:
+            document.record = record.metadata.identifier or fingerprint(document)
+        yield document
+    if not records and harvested_as and (payload := unit.find("metadata/*")) is not None:
+        source.warn(f"its records are unknown XML (<{payload.tag}>) and were read as generic text")
+        spans = generic_xml.generic_spans(source, payload)
+        yield compose("xml", spans, Metadata(identifier=harvested_as), harvested_as)

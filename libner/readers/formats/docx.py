@@ -1,0 +1,60 @@
+"""Word documents, as they read with all tracked changes accepted."""
+
+from collections.abc import Iterator
+
+from libner.documents import Document, Metadata
+from libner.readers.cleaning import PARAGRAPH
+from libner.readers.hyphens import SOFT_HYPHEN, TRUE_HYPHEN
+from libner.readers.markup import Meaning, Part, Prose
+from libner.readers.metadata import describe
+from libner.readers.source import Source
+from libner.readers.spans import compose
+from libner.readers.xml_files import Element, parse_xml, text_at
+from libner.readers.zip_files import Package, open_package
+
+_TEXT_PARTS = ("document", "document2", "footnotes", "endnotes")
+_PROPERTIES = "docProps/core.xml"
+_MEANINGS: dict[object, Meaning] = {
+    "p": Part.BLOCK,
+    "txbxcontent": Part.NOTE,
+    "br": Part.LINE_BREAK,
+    "cr": Part.LINE_BREAK,
+    "softhyphen": SOFT_HYPHEN,
+    "nobreakhyphen": TRUE_HYPHEN,
+    "tab": PARAGRAPH,  # it parts the columns of a typed list
+    **dict.fromkeys(("del", "movefrom", "fallback", "ppr", "rpr", "rt"), Part.LEFT_OUT),
+}
+
+
+def read(source: Source) -> Iterator[Document]:
+    prose = Prose(source.limits)
+    with open_package(source) as package:
+        for name in (f"word/{part}.xml" for part in _TEXT_PARTS):
+            if name in package:
+                root = _only_typed_text(parse_xml(source, package.read(name)))
+                prose.read(root, lambda element: _MEANINGS.get(element.tag, Part.INLINE))
+        metadata = _metadata(source, package)
+    yield compose("docx", prose.spans(), metadata)
+
+
+def _only_typed_text(root: Element) -> Element:
+    """Outside `t` there are only field codes, measurements and indentation."""
+    for element in root.iter("*"):
+        element.tail = None
+        if element.tag != "t":
+            element.text = None
+    return root
+
+
+def _metadata(source: Source, package: Package) -> Metadata:
+    if _PROPERTIES not in package:
+        return Metadata()
+    core = parse_xml(source, package.read(_PROPERTIES))
+    # Its dates are the file's, not the work's.
+    return describe(
+        source,
+        title=text_at(core, "title"),
+        creators=[text_at(core, "creator")],
+        languages=[text_at(core, "language")],
+        identifier=text_at(core, "identifier"),
+    )

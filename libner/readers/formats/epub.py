@@ -1,0 +1,66 @@
+"""EPUB 2 and 3."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+from libner.documents import Document, Metadata
+from libner.readers.errors import UnreadableError
+from libner.readers.formats.dublin_core import describe_dublin_core
+from libner.readers.formats.html import meaning_of
+from libner.readers.gutenberg import without_boilerplate
+from libner.readers.html_files import parse_html
+from libner.readers.markup import Prose
+from libner.readers.metadata import merged
+from libner.readers.source import Source, some_of
+from libner.readers.spans import compose
+from libner.readers.xml_files import Element, parse_xml
+from libner.readers.zip_files import Package, open_package
+
+_ENCRYPTION = "META-INF/encryption.xml"
+
+
+def read(source: Source) -> Iterator[Document]:
+    prose = Prose(source.limits)
+    with open_package(source) as package:
+        container = parse_xml(source, package.read("META-INF/container.xml"))
+        opf_name = str(container.xpath("string(.//rootfile/@full-path)"))
+        opf = parse_xml(source, package.read(opf_name))
+        for chapter in _readable(source, package, _spine(opf, posixpath.dirname(opf_name))):
+            prose.read(parse_html(source, package.read(chapter)), meaning_of)
+    spans, edition = without_boilerplate(source, prose.spans())
+    yield compose("epub", spans, merged([_metadata(source, opf), edition]))
+
+
+def _spine(opf: Element, folder: str) -> list[str]:
+    """Names within the archive, which is the only place where they are looked for."""
+    items = {
+        item.get("id"): unquote(item.get("href", "").partition("#")[0])
+        for item in opf.iterfind("manifest/item")
+        if "nav" not in item.get("properties", "").split()
+        and not item.get("media-type", "").startswith("image/")
+    }
+    references = dict.fromkeys(entry.get("idref") for entry in opf.iterfind("spine/itemref"))
+    return [posixpath.normpath(posixpath.join(folder, items[r])) for r in references if r in items]
+
+
+def _readable(source: Source, package: Package, chapters: list[str]) -> list[str]:
+    if _ENCRYPTION in package:  # it may list fonts alone
+        locked = parse_xml(source, package.read(_ENCRYPTION)).xpath(".//cipherreference/@URI")
+        if not set(map(unquote, locked)).isdisjoint(chapters):
+            raise UnreadableError("its text is encrypted (DRM); supply a copy without protection")
+    if lost := [ascii(chapter) for chapter in chapters if chapter not in package]:
+        message = f"the chapters {some_of(lost, 3)} are not in its archive; export the book again"
+        if len(lost) == len(chapters):
+            raise UnreadableError(message)
+        source.warn(message)
+    return [chapter for chapter in chapters if chapter in package]
+
+
+def _metadata(source: Source, opf: Element) -> Metadata:
+    holders = opf.xpath("metadata/dc-metadata") or opf.findall("metadata")
+    metadata = describe_dublin_core(source, holders[0]) if holders else Metadata()
+    if "gutenberg.org" in (metadata.identifier or ""):  # its date is that of the release
+        return replace(metadata, date=None, date_end=None, date_text=None)
+    return metadata

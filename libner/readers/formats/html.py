@@ -1,0 +1,107 @@
+"""Web pages, and the chapters of an EPUB."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from libner.documents import Document, Metadata
+from libner.readers.cleaning import PARAGRAPH
+from libner.readers.formats.text import spans_of_text
+from libner.readers.gutenberg import without_boilerplate
+from libner.readers.html_files import classes_of, parse_html
+from libner.readers.markup import Meaning, PageTurn, Part, Prose
+from libner.readers.metadata import describe, merged
+from libner.readers.source import Source
+from libner.readers.spans import compose
+from libner.readers.xml_files import Element, attribute, text_at, text_of
+
+_BLOCK = re.compile(
+    r"html|body|p|div|h[1-6r]|[uod]l|li|d[dt]|table|t[rdh]|caption|blockquote|center|address|main"
+    r"|section|article|header|footer|figcaption|form|fieldset|legend|details|summary"
+)
+_LEFT_OUT = {
+    *("head", "title", "script", "style", "nav", "noscript", "template", "svg", "math", "iframe"),
+    *("select", "button", "textarea", "rt", "rp", "del", "menu"),
+}
+_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "search", "noteref", "doc-noteref"}
+_FURNITURE_CLASSES = {"nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "fnanchor"}
+_NOTE_ROLES = {"footnote", "doc-footnote", "sidenote"}
+_PAGE_ROLES = {"pagebreak", "doc-pagebreak", "pagenum", "pageno"}
+
+
+def read(source: Source) -> Iterator[Document]:
+    root = parse_html(source, source.read_bytes())
+    spans = Prose(source.limits).read(root, meaning_of).spans()
+    spans, edition = without_boilerplate(source, spans)
+    yield compose("html", spans, merged([edition, _metadata(source, root)]))
+
+
+def meaning_of(element: Element) -> Meaning:
+    tag = str(element.tag)
+    roles = _roles(element)
+    if roles & _PAGE_ROLES:
+        label = element.get("title") or element.get("aria-label") or text_of(element)
+        label = re.sub(r"(?i)\A(?:page|pg|p)\b\.? ?", "", label.strip("[]{}() "))
+        return PageTurn(label or None)
+    if tag in _LEFT_OUT or _is_furniture(element, roles):
+        return Part.LEFT_OUT
+    if tag == "br":
+        return _line_break(element)
+    if tag == "pre" and len(element) == 0:
+        return PARAGRAPH + "".join(span.text for span in spans_of_text(element.text or ""))
+    if tag in ("aside", "figure") or roles & _NOTE_ROLES:
+        return Part.NOTE
+    if tag == "img":  # a decorated initial
+        return alternative if len(alternative := element.get("alt", "")) == 1 else Part.INLINE
+    return Part.BLOCK if tag == "pre" or _BLOCK.fullmatch(tag) else Part.INLINE
+
+
+def _roles(element: Element) -> set[str]:
+    declared = f"{element.get('epub:type', '')} {element.get('role', '')}"
+    return set(declared.split()) | (classes_of(element) & (_PAGE_ROLES | _NOTE_ROLES))
+
+
+def _is_furniture(element: Element, roles: set[str]) -> bool:
+    if element.tag in ("html", "body"):
+        return False
+    if element.tag == "sup" and (element.find("a") is not None or element.xpath("parent::a")):
+        return True  # a note's mark, which would stick to the word before it
+    if element.tag == "footer" and element.xpath("parent::body"):
+        return True
+    names = classes_of(element) | {element.get("id", "")}
+    is_hidden = element.get("hidden") is not None
+    return is_hidden or bool(roles & _FURNITURE_ROLES or names & _FURNITURE_CLASSES)
+
+
+def _line_break(element: Element) -> Meaning:
+    following = element.getnext()
+    is_double = following is not None and following.tag == "br" and not (element.tail or "").strip()
+    return Part.BLOCK if is_double else Part.LINE_BREAK
+
+
+def _metadata(source: Source, root: Element) -> Metadata:
+    def key(meta: Element) -> str:
+        return (meta.get("name") or meta.get("property") or "").lower().replace("dcterms.", "dc.")
+
+    metas = sorted(root.iterfind(".//meta[@content]"), key=key)
+    values = {name: [m.get("content", "") for m in group] for name, group in groupby(metas, key)}
+
+    def every(*names: str) -> list[str]:
+        return next((values[name] for name in names if name in values), [])
+
+    def first(*names: str) -> str | None:
+        return next(iter(every(*names)), None)
+
+    # Gutenberg's dates are those of its own release.
+    is_gutenberg = "gutenberg.org" in " ".join(every("dc.source") + every("og:url"))
+    date = first("citation_publication_date", "citation_date", "dc.created", "dc.date.issued")
+    return describe(
+        source,
+        title=first("citation_title", "dc.title") or text_at(root, ".//title", ".//h1"),
+        container=first("citation_journal_title"),
+        creators=every("citation_author", "dc.creator", "author"),
+        date=None if is_gutenberg else date or first("dc.issued", "dc.date", "date"),
+        languages=[attribute(root, "lang") or first("dc.language", "citation_language")],
+        identifier=first("citation_doi", "dc.identifier"),
+        url=next(iter(root.xpath("head/link[@rel='canonical']/@href")), None),
+    )

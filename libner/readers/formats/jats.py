@@ -1,0 +1,92 @@
+"""Journal articles in JATS and the NLM tag sets before it."""
+
+from collections.abc import Iterator
+
+from libner.documents import Document, Metadata
+from libner.readers.markup import Meaning, Part, Prose
+from libner.readers.metadata import describe
+from libner.readers.source import Source
+from libner.readers.spans import compose
+from libner.readers.xml_files import Element, attribute, parse_xml, text_at, text_of
+
+_READ = (
+    "front/article-meta/title-group | front/article-meta/abstract | body | back | floats-group"
+    " | floats-wrap | sub-article/body"
+)
+_BLOCKS = {
+    *("p", "sec", "title", "label", "article-title", "subtitle", "abstract", "body", "back"),
+    *("list-item", "def", "term", "td", "th", "caption", "disp-quote", "verse-line", "speaker"),
+    *("attrib", "preformat", "sig", "addr-line", "floats-group", "trans-title"),
+}
+_NOTES = {"fn", "fig", "table-wrap", "boxed-text", "supplementary-material"}
+_LEFT_OUT = {"ref-list", "permissions", "object-id", "tex-math", "alt-title", "funding-source-id"}
+_FORMULAS = {"math", "disp-formula", "inline-formula"}
+
+
+def read(source: Source) -> Iterator[Document]:
+    root = parse_xml(source)
+    prose = Prose(source.limits)
+    for part in root.xpath(_READ):
+        prose.read(part, _meaning_of)
+    yield compose("jats", prose.spans(), _metadata(source, root))
+
+
+def _meaning_of(element: Element) -> Meaning:
+    if element.tag in _LEFT_OUT:
+        return Part.LEFT_OUT
+    if element.tag in _FORMULAS:
+        return " "
+    if _is_note_mark(element):
+        return Part.LEFT_OUT
+    if element.tag == "break":
+        return Part.LINE_BREAK
+    if element.tag in ("surname", "given-names"):
+        return Part.WORD
+    if element.tag in _NOTES:
+        return Part.NOTE
+    return Part.BLOCK if element.tag in _BLOCKS else Part.INLINE
+
+
+def _is_note_mark(element: Element) -> bool:
+    """A reference that would stick to the word before it."""
+    if element.tag == "sup":
+        return element.find("xref") is not None
+    if element.tag != "xref":
+        return False
+    previous, parent = element.getprevious(), element.getparent()
+    holder = parent.text if parent is not None else None
+    before = holder if previous is None else previous.tail or text_of(previous)
+    return element.find("sup") is not None or (before or "")[-1:].isalpha()
+
+
+def _metadata(source: Source, root: Element) -> Metadata:
+    meta = root.find("front/article-meta")
+    if meta is None:
+        return Metadata()
+    authors = meta.xpath(".//contrib[@contrib-type='author' or not(@contrib-type)]")
+    dates = [date for element in meta.iterfind("pub-date") if (date := _date(element))]
+    doi = text_at(meta, "article-id[@pub-id-type='doi']")
+    return describe(
+        source,
+        title=text_at(meta, "title-group/article-title"),
+        container=text_at(root, "front/journal-meta//journal-title"),
+        creators=map(_author, authors),
+        date=min(dates, key=lambda date: (date[:4], -len(date), date), default=None),
+        languages=[attribute(root, "lang")],
+        identifier=doi or text_at(meta, "article-id"),
+        url=f"https://doi.org/{doi}" if doi else None,
+    )
+
+
+def _author(contributor: Element) -> str | None:
+    parts = (text_at(contributor, ".//surname"), text_at(contributor, ".//given-names"))
+    return ", ".join(filter(None, parts)) or text_at(contributor, "collab", "string-name")
+
+
+def _date(date: Element) -> str | None:
+    year, month, day = (text_at(date, part) for part in ("year", "month", "day"))
+    if not year or not month:
+        return year or date.get("iso-8601-date")
+    if not month.isdigit():
+        return " ".join(filter(None, (day, month, year)))
+    return "-".join(part.zfill(2) for part in (year, month, day) if part)

@@ -1,0 +1,104 @@
+"""One MARC 21 record in XML."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from libner.documents import Metadata
+from libner.readers.dates import parse_dates
+from libner.readers.formats.fields import Field, Record
+from libner.readers.metadata import describe
+from libner.readers.source import Source
+from libner.readers.spans import authority_uri, trimmed
+from libner.readers.xml_files import Element, text_of
+
+# By the last two digits of a 1XX, 6XX or 7XX field: the type, and the subfields of the name.
+_NAMES = {"00": ("PER", "abcqd"), "10": ("ORG", "ab"), "11": ("MISC", "a"), "51": ("LOC", "a")}
+_TITLES = {"245", "246", "240", "130", "630", "730", "740"}
+_HOUSEKEEPING_NOTES = {"506", "530", "533", "538", "540", "542", "583", "588"}
+
+
+class _DataField(NamedTuple):
+    tag: str
+    subfields: list[tuple[str, str]]
+
+    def values(self, codes: str) -> list[str]:
+        return [value for code, value in self.subfields if code in codes and value]
+
+    def text(self, codes: str) -> str:
+        return " ".join(self.values(codes))
+
+
+def is_record(element: Element) -> bool:
+    return next(element.iterchildren("datafield", "controlfield"), None) is not None
+
+
+def record_of(source: Source, record: Element) -> Record:
+    control = {field.get("tag"): field.text or "" for field in record.iterchildren("controlfield")}
+    data = [
+        _DataField(field.get("tag", ""), [(sub.get("code") or "?", text_of(sub)) for sub in field])
+        for field in record.iterchildren("datafield")
+    ]
+    ordered = sorted(data, key=lambda field: field.tag != "245")
+    fields = [found for field in ordered for found in _fields(field) if found.text]
+    return Record("marc", _metadata(source, control, data), fields)
+
+
+def _fields(field: _DataField) -> Iterator[Field]:
+    tag = field.tag
+    if tag[:1] in ("1", "6", "7") and tag[1:] in _NAMES:
+        type_, codes = _NAMES[tag[1:]]
+        # With a title or a subdivision, the authority is that of the whole heading.
+        authority = None if field.values("tvxyz") else authority_uri(*field.values("01"))
+        yield Field(trimmed(_before_title(field).text(codes)), type_, authority)
+        yield Field(trimmed(field.text("t")))
+    elif tag in _TITLES:
+        yield Field(trimmed(field.text("abnp")))
+        yield Field(field.text("c"))
+    elif tag in ("260", "264"):
+        yield from (Field(trimmed(value)) for value in field.values("ab"))
+    elif tag in ("662", "752"):
+        yield from (Field(trimmed(value), "LOC") for value in field.values("abcdfg"))
+    elif tag.startswith("5") and tag not in _HOUSEKEEPING_NOTES:
+        yield from map(Field, re.split(" ?-- ?", field.text("abcgrt")))
+    elif tag == "650":
+        yield Field(trimmed(field.text("a")))
+    if tag.startswith("6"):
+        yield from (Field(trimmed(value)) for value in field.values("x"))
+        yield from (Field(trimmed(value), "LOC") for value in field.values("z"))
+
+
+def _before_title(field: _DataField) -> _DataField:
+    codes = [code for code, _ in field.subfields]
+    return _DataField(field.tag, field.subfields[: codes.index("t")]) if "t" in codes else field
+
+
+def _metadata(source: Source, control: dict[str | None, str], data: list[_DataField]) -> Metadata:
+    def texts(tags: str, codes: str) -> list[str]:
+        wanted = tags.split()
+        return [text for field in data if field.tag in wanted and (text := field.text(codes))]
+
+    def first(tags: str, codes: str) -> str | None:
+        return next(iter(texts(tags, codes)), None)
+
+    fixed = control.get("008", "")
+    written = first("260 264", "c") or first("245", "f")
+    return describe(
+        source,
+        title=first("245", "abnp"),
+        container=first("773", "t"),
+        creators=texts("100 110 111", "abcqd"),
+        date=written and trimmed(written),
+        normal_date=None if parse_dates(written or "").first else _fixed_date(fixed),
+        languages=[fixed[35:38], *texts("041", "a")],
+        identifier=control.get("001"),
+        url=authority_uri(*texts("856", "u")),
+    )
+
+
+def _fixed_date(fixed: str) -> str | None:
+    first, last = fixed[7:11], fixed[11:15]
+    if not first[:2].isdigit():
+        return None
+    is_range = fixed[6] in "dikmq" and last[:2].isdigit() and last != "9999"
+    return f"{first} to {last}" if is_range else first

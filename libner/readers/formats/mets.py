@@ -1,0 +1,126 @@
+"""METS with its pages of OCR: a document for each article, or else one for the whole."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from libner.documents import Document, Metadata
+from libner.readers.flow import spans_of_pages
+from libner.readers.formats.mets_pages import Area, Volume, page_files
+from libner.readers.formats.records import describe_record
+from libner.readers.metadata import describe, describe_scan, merged
+from libner.readers.source import Source
+from libner.readers.spans import compose
+from libner.readers.xml_files import Element, attribute, parse_xml
+
+_ARTICLES = {"article", "advert", "advertisement", "obituary", "death_notice", "contribution"}
+_FEWEST_UNASSIGNED_WORDS = 50  # fewer on a page of articles are its masthead or running head
+
+
+def parts(source: Source) -> list[Source]:
+    source.check_size()
+    return [page.source for page in page_files(source, parse_xml(source))]
+
+
+def read(source: Source) -> Iterator[Document]:
+    root = parse_xml(source)
+    volume = Volume(source, page_files(source, root))
+    structure = _Structure(source, root)
+    whole = structure.describe_whole()
+    found = False
+    for article in structure.articles():
+        if sheets := volume.take(structure.areas(article)):
+            found = True
+            spans = spans_of_pages(sheets, find_running_heads=False)
+            metadata = _within(whole, structure.describe(article))
+            yield compose("mets", spans, metadata, article.get("ID") or metadata.title or "article")
+    if not found:
+        yield compose("mets", spans_of_pages(volume.sheets), whole)
+    elif rest := volume.untaken(_FEWEST_UNASSIGNED_WORDS):
+        yield compose("mets", spans_of_pages(rest), _within(whole, Metadata()), "unassigned")
+
+
+def _within(issue: Metadata, article: Metadata) -> Metadata:
+    dated = article if article.date else issue
+    return replace(
+        dated,
+        title=article.title,
+        container=issue.container or issue.title,
+        creator=article.creator,
+        language=article.language or issue.language,
+        identifier=article.identifier or issue.identifier,
+        url=article.url or issue.url,
+    )
+
+
+class _Structure:
+    def __init__(self, source: Source, root: Element) -> None:
+        self._source, self._root = source, root
+        self._by_id = {element.get("ID"): element for element in root.iter("div", "dmdsec")}
+        self._maps = sorted(root.findall("structmap"), key=lambda map_: _type(map_) != "logical")
+        self._links: dict[str, list[str]] = {}
+        for link in root.iter("smlink"):
+            self._link(attribute(link, "from"), [attribute(link, "to")])
+        for group in root.iter("smlinkgrp"):
+            if ends := [attribute(end, "href") for end in group.iter("smlocatorlink")]:
+                self._link(ends[0], ends[1:])
+
+    def _link(self, origin: str | None, targets: list[str | None]) -> None:
+        known = self._links.setdefault((origin or "?").lstrip("#"), [])
+        known += [target.lstrip("#") for target in targets if target]
+
+    def articles(self) -> list[Element]:
+        """An advert inside an article is a part of that article."""
+        return [
+            div
+            for map_ in self._maps[:1]
+            for div in map_.iter("div")
+            if _type(div) in _ARTICLES
+            and not any(_type(outer) in _ARTICLES for outer in div.iterancestors("div"))
+        ]
+
+    def areas(self, article: Element) -> Iterator[Area]:
+        linked = [
+            self._by_id[target]
+            for div in article.iter("div")
+            for target in self._links.get(div.get("ID", ""), [])
+            if target in self._by_id
+        ]
+        for holder in (article, *linked):
+            for pointer in holder.iter("area", "fptr"):
+                if len(pointer) == 0 and (pointer.get("BEGIN") or not pointer.get("COORDS")):
+                    yield Area(pointer.get("FILEID", ""), pointer.get("BEGIN"), pointer.get("END"))
+
+    def describe(self, div: Element) -> Metadata:
+        sections = [self._by_id.get(name) for name in div.get("DMDID", "").split()]
+        label = describe(self._source, title=div.get("LABEL"))
+        return merged([*(self._described(s) for s in sections if s is not None), label])
+
+    def describe_whole(self) -> Metadata:
+        """From the innermost division that holds everything: an issue within its newspaper."""
+        spine = [div for map_ in self._maps for div in _spine(map_) if div.get("DMDID")]
+        sections = [self._by_id.get(name) for div in spine for name in div.get("DMDID", "").split()]
+        known = [s for s in sections if s is not None] or self._root.findall("dmdsec")[:1]
+        labels = [self._root, *self._root.findall("structmap/div")]
+        own = describe(
+            self._source,
+            title=next(filter(None, (element.get("LABEL") for element in labels)), None),
+            identifier=self._root.get("OBJID"),
+        )
+        return merged([*map(self._described, known), own, describe_scan(self._source)])
+
+    def _described(self, section: Element) -> Metadata:
+        data = section.find(".//xmldata")
+        return Metadata() if data is None else describe_record(self._source, data)
+
+
+def _spine(structure_map: Element) -> list[Element]:
+    spine = [structure_map]
+    while len(inner := [d for d in spine[-1].findall("div") if _type(d) not in _ARTICLES]) == 1:
+        if spine[1:] and _type(inner[0]) not in ("volume", "issue", "year", "day", "edition"):
+            break
+        spine.append(inner[0])
+    return spine[:0:-1]
+
+
+def _type(element: Element) -> str:
+    return element.get("TYPE", "").lower()
