@@ -95,6 +95,10 @@ class Document:
     layout: Layout = field(default_factory=Layout)
     mentions: list[Mention] = field(default_factory=list)  # in order, never overlapping
 
+    @property
+    def words(self) -> int:
+        return self.text.count(" ") + self.text.count(PARAGRAPH_BREAK) + 1
+
     def as_json(self, path: str) -> dict[str, Any]:
         head = {"path": path, "record": self.record, "format": self.format}
         return {**head, **vars(self.metadata), "text": self.text}

@@ -1,0 +1,1 @@
+"""Private: text to mentions. Knows nothing of files, Ray or SQL."""

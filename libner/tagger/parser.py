@@ -17,7 +17,6 @@ from thinc.api import Model
 from libner.errors import LibnerError
 from libner.tagger.config import BUNDLED_MODELS, BUNDLED_PARSER
 
-
 _WEIGHTS = "parser.safetensors"
 _SETTINGS = "parser.json"
 

@@ -15,18 +15,17 @@ _WINDOWS_PER_GPU_BATCH = 64
 class TorchBackend:
     def __init__(self, model: JointModel) -> None:
         self._model = model
-        self._device = model.output.weight.device
 
     @torch.inference_mode()
     def __call__(self, windows: Sequence[Window]) -> Floats:
-        self._model.eval()
+        device = self._model.output.weight.device
         # One window fills a CPU: there is no padding, and no neighbour to change the rounding.
-        size = 1 if self._device.type == "cpu" else _WINDOWS_PER_GPU_BATCH
+        size = 1 if device.type == "cpu" else _WINDOWS_PER_GPU_BATCH
         by_length = sorted(range(len(windows)), key=lambda at: len(windows[at].pieces))
         logits: dict[int, Floats] = {}
         for start in range(0, len(windows), size):
             chosen = by_length[start : start + size]
-            batch = collate([windows[at] for at in chosen], self._device)
+            batch = collate([windows[at] for at in chosen], device)
             rows = self._model(*batch).float().cpu().split([len(windows[a].shapes) for a in chosen])
             logits.update(zip(chosen, (part.numpy() for part in rows), strict=True))
         return np.concatenate([logits[at] for at in range(len(windows))])

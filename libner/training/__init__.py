@@ -1,0 +1,1 @@
+"""Private: corpora, the training loop and scores."""

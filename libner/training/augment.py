@@ -8,12 +8,10 @@ from libner.tagger.windows import Sentence
 _NOISY_DOCUMENTS = 0.12
 _MISREAD_WORDS = 0.1  # within a noisy document
 _SHOUTED_SENTENCES = 0.02
-_MISREADINGS = [
-    pair.split(">")
-    for pair in (
-        "s>f e>c e>o c>e h>b h>li b>h n>u u>n m>rn m>in i>l l>i l>1 t>l o>0 o>e a>n a>s r>t y>v"
-    ).split()
-]
+_CONFUSIONS = (
+    "s>f e>c e>o c>e h>b h>li b>h n>u u>n m>rn m>in i>l l>i l>1 t>l o>0 o>e a>n a>s r>t y>v"
+)
+_MISREADINGS = [pair.split(">") for pair in _CONFUSIONS.split()]
 
 
 def _misread(word: str, random: Random) -> str:

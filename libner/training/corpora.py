@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from libner.errors import LibnerError
 from libner.tagger.decoding import Span
+from libner.text_files import decode
 
 _TAG = re.compile(r"O|[BIES]-\S+")
 
@@ -67,8 +66,7 @@ def _documents(path: Path, text: str) -> Iterator[LabelledDocument]:
 
 
 def read_corpus(path: Path) -> Corpus:
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    corpus = Corpus(path, list(_documents(path, str(text or ""))))
+    corpus = Corpus(path, list(_documents(path, decode(path.read_bytes()) or "")))
     if not corpus.types:
         raise LibnerError(f"{path} holds no labelled names: give a text file in CoNLL columns.")
     return corpus

@@ -1,12 +1,17 @@
 """The optimisation loop, which can be killed at any moment and go on where it was."""
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
+from torch import Tensor, nn
 
 from libner.tagger.folder import trained_tensors, write_tensors
 from libner.tagger.joint import JointModel, collate
@@ -14,6 +19,10 @@ from libner.training.batches import Sample
 
 _WARM_UP = 0.04
 _SECONDS_BETWEEN_CHECKPOINTS = 60
+# Two halves of a batch side by side keep two cores busier than splitting every small operation.
+_CPU_SHARDS = 2
+
+_this_thread = threading.local()
 
 
 def _has_fast_bf16(device: torch.device) -> bool:
@@ -22,10 +31,36 @@ def _has_fast_bf16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+class _ShardDropout(nn.Dropout):
+    """Draws from its thread's generator, so that runs repeat however the threads interleave."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or not self.p:
+            return input
+        draws = torch.rand(input.shape, generator=_this_thread.generator, device=input.device)
+        return input * draws.ge_(self.p).div_(1 - self.p).to(input.dtype)
+
+
+@contextmanager
+def _shard_threads() -> Iterator[ThreadPoolExecutor]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(max(1, before // _CPU_SHARDS))
+    try:
+        with ThreadPoolExecutor(_CPU_SHARDS) as threads:
+            yield threads
+    finally:
+        torch.set_num_threads(before)
+
+
 class Trainer:
-    def __init__(self, model: JointModel, learning_rate: float, seed: int, checkpoint: Path):
+    def __init__(
+        self, model: JointModel, learning_rate: float, seed: int, checkpoint: Path
+    ) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.model = model.to(self.device)
+        for name, module in list(model.named_modules()):
+            if isinstance(module, nn.Dropout):
+                model.set_submodule(name, _ShardDropout(module.p))
         self.steps_done = 0
         self._tensors = trained_tensors(model)
         self._optimizer = torch.optim.AdamW(self._tensors.values(), betas=(0.9, 0.99), fused=True)
@@ -33,33 +68,45 @@ class Trainer:
         if checkpoint.exists():
             self._resume()
 
-    def train(self, batches: Sequence[list[Sample]], until: int) -> Iterator[float]:
-        """Go on through the whole run's `batches` up to step `until`, yielding each loss."""
-        saved_at = time.monotonic()
-        while self.steps_done < until:
-            done = (self.steps_done + 0.5) / len(batches)
-            rate = self._learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-            loss = self._step(batches[self.steps_done], rate)
-            self.steps_done += 1
-            if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
-                self.save_checkpoint()
-                saved_at = time.monotonic()
-            yield loss
-
-    def _step(self, batch: list[Sample], rate: float) -> float:
-        torch.manual_seed(self._seed * 1_000_003 + self.steps_done)  # same dropout after a resume
+    def train(self, batches: Sequence[list[Sample]]) -> Iterator[float]:
+        """Go on through the whole run's `batches` from where it stands, yielding each loss."""
         self.model.train()
+        with _shard_threads() as threads:
+            saved_at = time.monotonic()
+            while self.steps_done < len(batches):
+                done = (self.steps_done + 0.5) / len(batches)
+                rate = self._learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+                loss = self._step(batches[self.steps_done], rate, threads)
+                self.steps_done += 1
+                is_due = time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+                if is_due or self.steps_done == len(batches):
+                    self.save_checkpoint()
+                    saved_at = time.monotonic()
+                yield loss
+
+    def _gradients(self, shard: list[Sample], number: int, words: int) -> list[Tensor]:
+        """The shard's part of the batch's loss, followed by its gradients."""
+        seed = (self._seed * 1_000_003 + self.steps_done) * _CPU_SHARDS + number
+        _this_thread.generator = torch.Generator(self.device).manual_seed(seed)
         with torch.autocast(self.device.type, torch.bfloat16, _has_fast_bf16(self.device)):
-            logits = self.model(*collate([sample.window for sample in batch], self.device)).float()
-        allowed = torch.from_numpy(np.concatenate([sample.allowed for sample in batch]))
+            logits = self.model(*collate([sample.window for sample in shard], self.device)).float()
+        allowed = torch.from_numpy(np.concatenate([sample.allowed for sample in shard]))
         possible = logits.masked_fill(~allowed.to(self.device), -torch.inf)
-        loss = (logits.logsumexp(dim=1) - possible.logsumexp(dim=1)).mean()
-        loss.backward()
+        loss = (logits.logsumexp(dim=1) - possible.logsumexp(dim=1)).sum() / words
+        trained = list(self._tensors.values())
+        return [loss.detach(), *torch.autograd.grad(loss, trained, materialize_grads=True)]
+
+    def _step(self, batch: list[Sample], rate: float, threads: ThreadPoolExecutor) -> float:
+        shards = min(len(batch), _CPU_SHARDS if self.device.type == "cpu" else 1)
+        words = sum(len(sample.allowed) for sample in batch)
+        parts = threads.map(lambda n: self._gradients(batch[n::shards], n, words), range(shards))
+        loss, *gradients = (reduce(torch.add, terms) for terms in zip(*parts, strict=True))
+        for tensor, gradient in zip(self._tensors.values(), gradients, strict=True):
+            tensor.grad = gradient.contiguous()
         torch.nn.utils.clip_grad_norm_(self._tensors.values(), 1.0)
         self._optimizer.param_groups[0]["lr"] = rate
         self._optimizer.step()
-        self._optimizer.zero_grad()
-        return float(loss.detach())
+        return float(loss)
 
     def save_checkpoint(self) -> None:
         state = {"steps_done": torch.tensor(self.steps_done), **self._tensors}

@@ -7,6 +7,7 @@ from typing import Any
 from libner.tagger.decoding import Span
 
 MEASURES = ("strict", "relaxed", "token")
+SCORE_COLUMNS = ("measure", "type", "precision", "recall", "f1", "support")
 Scores = dict[str, Any]  # measure -> precision, recall, f1, support, by_type
 _Counts = Counter[tuple[str, str, str]]  # measure, type, what is counted
 
@@ -53,3 +54,11 @@ def score(pairs: Iterable[tuple[Sequence[Span], Sequence[Span]]], types: Sequenc
         for measure in MEASURES
     }
     return {**scores, "by_type": scores["strict"]["by_type"]}
+
+
+def score_rows(scores: Scores) -> list[dict[str, Any]]:
+    return [
+        {"measure": measure, "type": kind, **figures}
+        for measure in MEASURES
+        for kind, figures in {"all": scores[measure], **scores[measure]["by_type"]}.items()
+    ]

@@ -74,13 +74,12 @@ def score_parser(name: str, treebank: Path) -> dict[str, float]:
 
 def train_parser(
     train: Path, dev: Path, out: Path, epochs: int, seed: int, report: Callable[[str], None]
-) -> dict[str, float]:
+) -> None:
     fix_random_seed(seed)
     pipeline, parser = blank_parser(_SETTINGS)
     examples, held_out = _read_treebank(train, pipeline), _read_treebank(dev, pipeline)
     pipeline.initialize(lambda: examples)
     optimizer = Adam(_LEARNING_RATE, L2=0.01, grad_clip=1.0, use_averages=False)
-    scores: dict[str, float] = {}
     for epoch in range(epochs):
         random.shuffle(examples)
         for step, batch in enumerate(minibatch(examples, _SENTENCES_PER_STEP)):
@@ -90,4 +89,3 @@ def train_parser(
         scores = _attachment_scores(pipeline, held_out)
         report(f"epoch {epoch + 1} of {epochs}: dev UAS {scores['uas']}, LAS {scores['las']}")
         save_parser(parser, _SETTINGS, out)
-    return scores

@@ -1,0 +1,1 @@
+"""Private: the `libner` command, installed as `libner_cli`."""

@@ -1,0 +1,51 @@
+"""The command group, and the one place where errors become messages and exit codes."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from libner.errors import IndexBusyError, LibnerError
+
+from . import holdings, models, queries
+from .options import ExitCode, say
+
+
+class _Libner(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LibnerError as error:
+            say(f"libner: {error}")
+            ctx.exit(ExitCode.BUSY if isinstance(error, IndexBusyError) else ExitCode.COULD_NOT_RUN)
+        except KeyboardInterrupt:
+            say("libner: Stopped. Finished work is kept; the same command goes on from there.")
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:
+            say(f"libner: {error.filename or 'Could not go on'}: {error.strerror or error}.")
+        ctx.exit(ExitCode.COULD_NOT_RUN)
+
+
+@click.group(
+    cls=_Libner,
+    commands=[*holdings.COMMANDS, *queries.COMMANDS, *models.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="libner")
+def libner() -> None:
+    """Index the people, places and organisations in a library's holdings.
+
+    \b
+    libner annotate ./collection --db index.sqlite
+    libner entities --db index.sqlite --type PER
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever cron's locale
+    libner(prog_name="libner")

@@ -1,0 +1,70 @@
+"""Options and habits that several commands share."""
+
+import sys
+from collections.abc import Callable
+from enum import IntEnum
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from libner.batch.settings import ReadingSettings
+from libner.readers import Limits
+from libner.tagger.config import DEFAULT_MODEL
+from libner.tagger.hardware import BACKENDS
+
+
+class ExitCode(IntEnum):
+    COULD_NOT_RUN = 1
+    SOME_FILES_FAILED = 3
+    BUSY = 4
+
+
+def say(message: str) -> None:
+    from tqdm import tqdm
+
+    tqdm.write(message, file=sys.stderr)
+
+
+# Whether a path exists is the library's to say: a missing one is exit 1, not wrong usage.
+PATH = click.Path(path_type=Path, readable=False)
+COUNT = click.IntRange(min=1)
+
+paths_argument = click.argument("paths", nargs=-1, required=True, type=PATH)
+db_option = click.option(
+    "--db", required=True, envvar="LIBNER_DB", show_envvar=True, metavar="FILE", help="The index."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+model_option = click.option(
+    "--model", default=DEFAULT_MODEL, metavar="NAME|DIR", help="A bundled model, or a folder."
+)
+backend_option = click.option(
+    "--backend",
+    type=click.Choice(BACKENDS),
+    default="auto",
+    help="The arithmetic; auto is fp16 on a GPU and int8 on a CPU.",
+)
+
+_LIMITS = {
+    "file_megabytes": ("--max-file-size", "Largest file, in MB."),
+    "unpacked_megabytes": ("--max-unpacked-size", "Largest content of a packed file, in MB."),
+    "nesting": ("--max-nesting", "Deepest nesting of markup."),
+    "pages": ("--max-pages", "Most pages in a file."),
+    "seconds": ("--max-file-time", "Most seconds to read one file."),
+}
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --metadata and the limits, and hand them to the command as `reading`."""
+
+    @click.option("--metadata", type=PATH, metavar="CSV", help="Titles, dates and so on, by path.")
+    @wraps(command)
+    def with_reading(metadata: Path | None, **options: Any) -> None:
+        limits = Limits(**{name: options.pop(name) for name in _LIMITS})
+        command(reading=ReadingSettings.with_metadata(limits, metadata), **options)
+
+    for name, (flag, text) in reversed(_LIMITS.items()):
+        default = getattr(Limits(), name)
+        click.option(flag, name, type=COUNT, default=default, metavar="N", help=text)(with_reading)
+    return with_reading

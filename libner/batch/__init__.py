@@ -1,0 +1,1 @@
+"""Private: the run, in which readers, tagger and index meet."""

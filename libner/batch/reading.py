@@ -1,0 +1,130 @@
+"""Read files in a process apart, so that one which crashes or hangs a library costs only itself."""
+
+import hashlib
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from libner import readers
+from libner.documents import Document
+from libner.readers import Limits
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The last thing that comes of reading a file."""
+
+    state: Literal["indexed", "no_text", "skipped", "failed"]
+    message: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def content_digest(paths: list[Path]) -> str | None:
+    digest = hashlib.sha256()
+    try:
+        for path in paths:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    except OSError:
+        return None
+    return digest.hexdigest()[:24]
+
+
+def _read(path: Path, root: Path, limits: Limits) -> Iterator[Document | Outcome]:
+    notes: list[str] = []
+    try:
+        yield from readers.read(path, root, limits, notes.append)
+        yield Outcome("indexed", notes=tuple(notes))
+    except readers.UnsupportedError:
+        yield Outcome("skipped")
+    except readers.NoTextError as error:
+        yield Outcome("no_text", str(error), tuple(notes))
+    except readers.UnreadableError as error:
+        yield Outcome("failed", str(error), tuple(notes))
+    except Exception as error:  # a fault of ours must not cost the rest of the night
+        yield Outcome("failed", f"the reader failed ({error!r:.200}); please report this file")
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver decides when to stop
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            for result in _read(*connection.recv()):
+                connection.send(result)
+
+
+class IsolatedReader:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._stop()
+
+    def _start(self) -> Connection:
+        ours, theirs = multiprocessing.Pipe()
+        program = (
+            f"from {__name__} import _serve, Connection; _serve(Connection({theirs.fileno()}))"
+        )
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", program],
+            pass_fds=[theirs.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        theirs.close()
+        self._running = process, ours
+        return ours
+
+    def _stop(self) -> None:
+        if self._running:
+            process, connection = self._running
+            process.kill()
+            process.wait()
+            connection.close()
+            self._running = None
+
+    def read(self, path: Path, root: Path) -> Iterator[Document | Outcome]:
+        """A file's documents and then its outcome. Only time spent waiting for them counts."""
+        connection = self._running[1] if self._running else self._start()
+        left = float(self._limits.seconds)
+        try:
+            connection.send((path, root, self._limits))
+            while True:
+                started = time.monotonic()
+                if left <= 0 or not connection.poll(left):
+                    cause = (
+                        f"reading took longer than the limit of {self._limits.seconds} s; "
+                        "raise --max-file-time if the file is sound"
+                    )
+                    break
+                result = connection.recv()
+                left -= time.monotonic() - started
+                yield result
+                if isinstance(result, Outcome):
+                    return
+        except (EOFError, OSError):
+            cause = "the reader crashed on it or ran out of memory; save the file afresh"
+        self._stop()
+        yield Outcome("failed", cause)

@@ -1,0 +1,45 @@
+"""What a run is asked to do."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from libner.documents import Document
+from libner.readers import Limits
+from libner.tagger.config import DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class ReadingSettings:
+    limits: Limits = field(default_factory=Limits)
+    overrides: dict[str, dict[str, str | None]] = field(default_factory=dict)  # metadata by path
+
+    @classmethod
+    def with_metadata(cls, limits: Limits, table: Path | None) -> Self:
+        if table is None:
+            return cls(limits)
+        from libner.readers.overrides import read_overrides
+
+        return cls(limits, read_overrides(table))
+
+    def override(self, path: str, document: Document) -> None:
+        document.metadata = replace(document.metadata, **self.overrides.get(path, {}))
+
+    def check_overrides(self, paths: Container[str], say: Callable[[str], None]) -> None:
+        if strays := [path for path in self.overrides if path not in paths]:
+            say(
+                f"--metadata: {len(strays)} of its paths match no file, such as '{strays[0]}'; "
+                "write each as it stands inside the collection's folder."
+            )
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    reading: ReadingSettings = field(default_factory=ReadingSettings)
+    model: str = DEFAULT_MODEL
+    backend: str = "auto"
+    workers: int | None = None  # None: as many as suit the machine; 0: tag in this process
+    tag_all_languages: bool = False
+    refresh: bool = False
+    allow_mass_removal: bool = False

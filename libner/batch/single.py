@@ -1,0 +1,24 @@
+"""Tag one text as it stands, with no reader and no index."""
+
+from collections.abc import Callable
+from typing import Any
+
+from libner.index.names import spelling_of
+from libner.tagger.loading import open_tagger
+from libner.tagger.text import tag_text
+
+
+def tag_one_text(
+    text: str, model: str, backend: str, report: Callable[[str], None]
+) -> list[dict[str, Any]]:
+    return [
+        {
+            "start": mention.start,
+            "end": mention.end,
+            "text": (words := text[mention.start : mention.end]),
+            "type": mention.type,
+            "name": spelling_of(words, mention.type),
+            "score": mention.score,
+        }
+        for mention in tag_text(open_tagger(model, backend, report), text)
+    ]

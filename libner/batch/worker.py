@@ -1,0 +1,38 @@
+"""The work itself, the same in a Ray actor and in the driver's own process."""
+
+from dataclasses import dataclass
+
+from libner.documents import Mention
+from libner.errors import LibnerError
+from libner.tagger.prepare import PreparedModel
+
+Task = list[tuple[int, str]]  # passages, each with its offset in its document
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+
+
+Result = list[Mention] | Failure  # of one passage
+
+
+class Worker:
+    def load(self, model: PreparedModel, threads: int) -> Failure | None:
+        from libner.tagger.loading import load_tagger
+
+        try:
+            self._tagger = load_tagger(model, threads)
+        except LibnerError as error:
+            return Failure(str(error))
+        return None
+
+    def tag(self, task: Task) -> list[Result]:
+        from libner.tagger.text import tag_passages
+
+        try:
+            return list(tag_passages(self._tagger, task))
+        except Exception as error:  # one odd passage must not cost the others
+            if len(task) > 1:
+                return [result for passage in task for result in self.tag([passage])]
+            return [Failure(f"tagging failed ({error!r:.200}); please report this file")]

@@ -1,0 +1,1 @@
+"""Private: formats over index queries."""

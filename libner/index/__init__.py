@@ -1,0 +1,1 @@
+"""Private: the tables, their one writer, and queries."""

@@ -1,0 +1,47 @@
+"""A prepared model to a tagger in this process."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from libner.errors import LibnerError
+from libner.tagger.config import find_model, read_config
+from libner.tagger.hardware import GPU, cpu_count
+from libner.tagger.onnx_backend import OnnxBackend
+from libner.tagger.prepare import GRAPH_FILE, TOKENIZER_FILE, PreparedModel, prepare
+from libner.tagger.tagger import Backend, WordTagger
+
+
+def _load_int8(folder: Path, threads: int) -> tuple[Tokenizer, Backend]:
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        return tokenizer, OnnxBackend(folder / GRAPH_FILE, threads)
+    except Exception as error:  # both libraries raise plain Exceptions
+        raise LibnerError(
+            f"The prepared model in {folder} does not load: delete that folder and run again."
+        ) from error
+
+
+def _load_torch(prepared: PreparedModel, threads: int) -> tuple[Tokenizer, Backend]:
+    import torch
+
+    from libner.tagger.folder import load_model
+    from libner.tagger.torch_backend import TorchBackend
+
+    torch.set_num_threads(threads)
+    model, tokenizer = load_model(prepared.folder)
+    precision = {GPU: torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
+    model.to("cuda" if prepared.backend == GPU else "cpu", precision[prepared.backend])
+    return tokenizer, TorchBackend(model)
+
+
+def load_tagger(prepared: PreparedModel, threads: int) -> WordTagger:
+    config = read_config(prepared.folder)
+    if prepared.int8_folder:
+        return WordTagger(config, *_load_int8(prepared.int8_folder, threads))
+    return WordTagger(config, *_load_torch(prepared, threads))
+
+
+def open_tagger(model: str, backend: str, report: Callable[[str], None]) -> WordTagger:
+    return load_tagger(prepare(find_model(model), backend, report), cpu_count())

@@ -1,0 +1,24 @@
+"""Cut a long text into passages that can be tagged apart, by any worker in any order."""
+
+import re
+from collections.abc import Iterator
+
+PASSAGE_CHARACTERS = 10_000
+
+# From best to worst; the later ones serve text without paragraphs, stops or small letters.
+_PLACES_TO_CUT = [
+    re.compile(rf"(?s:.*){place}")
+    for place in (r"\n\r?\n", r"[a-z]{4}[.!?]\s", r"\s[a-z]{4,20}\s", r"[,;]\s", r"\s", r"\W")
+]
+
+
+def passage_bounds(text: str) -> Iterator[tuple[int, int]]:
+    """The cuts depend on the text alone, so its mentions do too."""
+    start = 0
+    while len(text) - start > PASSAGE_CHARACTERS:
+        earliest, latest = start + PASSAGE_CHARACTERS // 2, start + PASSAGE_CHARACTERS
+        cuts = (place.match(text, earliest, latest) for place in _PLACES_TO_CUT)
+        end = next((cut.end() for cut in cuts if cut), latest)
+        yield start, end
+        start = end
+    yield start, len(text)

@@ -1,0 +1,91 @@
+"""Make a model ready for a back end, once, and keep the result in the user's cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from libner.errors import LibnerError
+from libner.tagger.config import fingerprint, read_config
+from libner.tagger.hardware import INT8, INT8_FULL_RANGE, choose_backend
+
+GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
+_GRAPH_VERSION = 1  # raise it whenever the exported graph changes
+_EXPLAINED = 3  # the exit status of a preparation that printed its own message
+
+
+@dataclass(frozen=True)
+class PreparedModel:
+    folder: Path
+    backend: str
+    int8_folder: Path | None = None
+
+
+def _cache_folder() -> Path:
+    return Path(os.environ.get("LIBNER_CACHE") or user_cache_path("libner")).absolute()
+
+
+def _export(model_folder: Path, target: Path, backend: str) -> None:
+    from libner.tagger.folder import load_model
+    from libner.tagger.int8 import export_int8
+
+    model, tokenizer = load_model(model_folder)
+    tokenizer.save(str(target / TOKENIZER_FILE))
+    export_int8(model, tokenizer, target / GRAPH_FILE, full_range=backend == INT8_FULL_RANGE)
+
+
+def _export_apart(model_folder: Path, target: Path, backend: str) -> None:
+    """In a process of its own, so that the run does not keep the gigabyte that exporting takes."""
+    partial = target.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    command = [sys.executable, "-P", "-m", __name__, str(model_folder), str(partial), backend]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        shutil.rmtree(partial)
+        cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
+        if done.returncode == _EXPLAINED:
+            raise LibnerError(cause)
+        raise LibnerError(f"Could not convert the model to int8 ({cause}): use --backend fp32.")
+    partial.rename(target)
+
+
+def prepare(
+    model_folder: Path, wanted_backend: str, report: Callable[[str], None]
+) -> PreparedModel:
+    config = read_config(model_folder)
+    backend = choose_backend(wanted_backend)
+    if backend not in (INT8, INT8_FULL_RANGE):
+        if config.revision:
+            from libner.tagger.download import fetch_encoder
+
+            fetch_encoder(config.encoder, config.revision)
+        return PreparedModel(model_folder, backend)
+    target = _cache_folder() / f"{fingerprint(model_folder)}-{backend}-v{_GRAPH_VERSION}"
+    if not target.exists():
+        report(f"Preparing the model for this CPU, once; {config.encoder} is fetched if need be.")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(target.with_suffix(".lock")):
+                if not target.exists():  # another first run may have been quicker
+                    _export_apart(model_folder, target, backend)
+        except OSError as error:
+            raise LibnerError(
+                f"Cannot write to {target.parent} ({error.strerror}): "
+                "set LIBNER_CACHE to a folder that you can write to."
+            ) from error
+    return PreparedModel(model_folder, backend, target)
+
+
+if __name__ == "__main__":
+    try:
+        _export(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])
+    except LibnerError as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(_EXPLAINED)
