@@ -1,5 +1,16 @@
 """Write the joint model as one ONNX graph whose encoder multiplies in int8."""
 
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from libner.tagger.joint import JointModel, collate
+from libner.tagger.windows import Sentence, Window, WindowMaker
+
 _SAMPLE = (
     "In March 1855 Mary Seacole , who was born at Kingston in Jamaica , opened the British Hotel "
     "near Balaclava ; The Times praised her , and officers raised a fund when the war was over ."

@@ -22,7 +22,7 @@ class WordTagger:
         self.config = config
         self.pipeline = load_pipeline(config.parser)
         self.window_maker = WindowMaker(tokenizer)
-        self._backend = backend
+        self.backend = backend
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         spelt = [[plain(word) for word in sentence] for sentence in sentences]
@@ -37,7 +37,7 @@ class WordTagger:
             windows += self.window_maker.windows(sentences, self.config.window)
             lengths = (sum(map(len, paragraph)) for paragraph in passage)
             openings.append([at == 0 for length in lengths for at in range(length)])
-        logits = self._backend(windows) if windows else np.empty((0, 0), np.float32)
+        logits = self.backend(windows) if windows else np.empty((0, 0), np.float32)
         ends = accumulate(map(len, openings))
         return [
             decode(logits[end - len(opens) : end], opens, self.config.types) if opens else []

@@ -1,0 +1,65 @@
+import os
+import threading
+
+import psutil
+
+from libner.batch.reading import IsolatedReader, Outcome
+from libner.batch.stream import tag_in_order
+from libner.documents import Mention
+from libner.readers import Limits
+
+
+def reader_process():
+    children = psutil.Process().children()
+    return next(child for child in children if "_serve" in " ".join(child.cmdline()))
+
+
+def test_a_hung_or_crashed_reader_costs_one_file(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("A line of text.")
+    with IsolatedReader(Limits(seconds=4)) as reader:
+        assert list(reader.read(path, tmp_path))[-1] == Outcome("indexed")
+        reader_process().suspend()
+        [hung] = reader.read(path, tmp_path)
+        assert (hung.state, "--max-file-time" in hung.message) == ("failed", True)
+
+        assert list(reader.read(path, tmp_path))[-1] == Outcome("indexed")
+        process = reader_process()
+        process.suspend()
+        threading.Timer(0.1, os.kill, [process.pid, 9]).start()
+        [crashed] = reader.read(path, tmp_path)
+        assert (crashed.state, "crashed" in crashed.message) == ("failed", True)
+        assert list(reader.read(path, tmp_path))[-1] == Outcome("indexed")
+
+
+class MarksEachPassage:
+    capacity = 4
+
+    def __init__(self):
+        self.tasks, self.returned = [], 0
+
+    def submit(self, task):
+        self.tasks.append(task)
+        assert len(self.tasks) - self.returned <= self.capacity
+
+    def next_results(self):
+        self.returned += 1
+        return [[Mention(at, at + len(text), "X")] for at, text in self.tasks[self.returned - 1]]
+
+
+def finished(texts, pool):
+    return [done for step in tag_in_order(enumerate(texts), lambda: pool) for done in step.finished]
+
+
+def test_short_records_share_tasks():
+    pool = MarksEachPassage()
+    done = finished(["A short catalogue record.", ""] * 2000, pool)
+    assert done == [(at, [] if at % 2 else [Mention(0, 25, "X")]) for at in range(4000)]
+    assert len(pool.tasks) < 40
+
+
+def test_a_long_book_is_spread_over_tasks():
+    pool, book = MarksEachPassage(), "A sentence of the book.\n\n" * 8000
+    [(_, mentions)] = finished([book], pool)
+    assert "".join(book[m.start : m.end] for m in mentions) == book
+    assert len(pool.tasks) >= 20

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from libner.tagger.loading import open_tagger
+from libner.tagger.parser import parse
+from libner.tagger.text import tag_passages, tag_text
+from libner.tagger.windows import Sentence
+from libner.training.corpora import read_corpus
+from libner.training.evaluate import evaluate
+
+TEXT = "The War Office refused Mary Seacole, a Jamaican nurse, so she sailed to Turkey alone."
+
+
+def names(tagger, text):
+    return [(text[m.start : m.end], m.type) for m in tag_text(tagger, text)]
+
+
+def test_all_four_types_are_found(tagger):
+    assert names(tagger, TEXT) == [
+        ("War Office", "ORG"),
+        ("Mary Seacole", "PER"),
+        ("Jamaican", "MISC"),
+        ("Turkey", "LOC"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("The troops were nursed by Mary\nSeacole that winter.", "Mary\nSeacole"),
+        ("😀 Cafe\u0301 talk,\u200b\r\nwith Mary\r\nSeacole at home.", "Mary\r\nSeacole"),
+        ("The fleet ſailed from Boſton in the ſpring.", "Boſton"),
+        ("PRESIDENT ABRAHAM LINCOLN SPEAKS TO THE TROOPS", "ABRAHAM LINCOLN"),
+        ("He typed </s> and <s> before writing to Charles Darwin.", "Charles Darwin"),
+        ("Look " + "!?" * 50_000 + " there is Charles Darwin.", "Charles Darwin"),
+        ("and so on " * 200 + "said Charles Darwin", "Charles Darwin"),
+    ],
+    ids=["wrap", "unicode", "long s", "capitals", "controls", "marks", "endless sentence"],
+)
+def test_a_name_is_found_in_awkward_text(tagger, text, name):
+    assert name in [found for found, _ in names(tagger, text)]
+
+
+def test_a_mention_stays_inside_its_paragraph(tagger):
+    found = [name for name, _ in names(tagger, "We wrote to Charles\n\nDarwin replied at once.")]
+    assert found == ["Charles", "Darwin"]
+
+
+def test_the_end_of_two_million_characters_is_tagged(tagger):
+    filler = ("x" * 999 + " ") * 9 + "\n\n" + ("-" * 998 + "\n\n") * 191  # long, yet cheap
+    text = filler * 10 + "The last word was left to Charles Darwin"
+    last = tag_text(tagger, text)[-1]
+    assert len(text) > 2_000_000
+    assert (text[last.start : last.end], last.end) == ("Charles Darwin", len(text))
+
+
+def test_neighbours_in_a_task_change_nothing(tagger):
+    [alone] = tag_passages(tagger, [(0, TEXT)])
+    together = tag_passages(tagger, [(0, "PARIS 1 LYON 0"), (0, TEXT), (0, "..."), (0, "Rome")])
+    assert together[1] == alone
+
+
+@settings(max_examples=40)
+@given(st.lists(st.integers(1, 150), min_size=1, max_size=8), st.sampled_from([32, 256]))
+def test_windows_hold_every_word_once(tagger, lengths, limit):
+    sentences = [Sentence(["Zambézia"] * length, [0] * length) for length in lengths]
+    windows = tagger.window_maker.windows(sentences, limit)
+    assert sum(len(window.first_pieces) for window in windows) == sum(lengths)
+    for window in windows:
+        assert len(window.pieces) <= limit
+        arcs = set(map(tuple, window.arcs.T))
+        assert arcs == {(b, a) for a, b in arcs}
+        assert all(max(arc) < len(window.shapes) for arc in arcs)
+
+
+def test_the_parser_finds_the_verb(tagger):
+    [heads] = parse(tagger.pipeline, [["The", "nurse", "opened", "a", "hotel", "."]])
+    assert heads == [1, 2, 2, 4, 2, 2]
+
+
+def test_the_arcs_reach_the_output(tagger):
+    [parsed] = tagger.parsed([TEXT.split()])
+    unparsed = Sentence(parsed.words, range(len(parsed.words)))
+    with_arcs, without = (
+        tagger.backend(tagger.window_maker.windows([sentence], 256))
+        for sentence in (parsed, unparsed)
+    )
+    assert np.abs(with_arcs - without).max() > 0.01
+
+
+@pytest.mark.parametrize("backend", ["fp32", "bf16"])
+def test_other_back_ends_agree_with_the_tuned_one(tagger, backend):
+    assert names(open_tagger("base", backend, print), TEXT) == names(tagger, TEXT)
+
+
+def test_it_scores_well_on_the_sample(tagger, root):
+    assert evaluate(tagger, read_corpus(root / "examples/training/dev.conll"))["strict"]["f1"] > 90

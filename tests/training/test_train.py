@@ -1,0 +1,131 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import jsonschema
+import numpy as np
+import pytest
+import torch
+
+from libner.tagger.config import ModelConfig
+from libner.tagger.folder import build_model, load_model, save_model, trained_tensors
+from libner.tagger.int8 import export_int8
+from libner.tagger.joint import collate
+from libner.tagger.onnx_backend import OnnxBackend
+from libner.tagger.torch_backend import TorchBackend
+from libner.tagger.windows import Sentence, WindowMaker
+from libner.training import loop
+
+SENTENCES = [Sentence(["Ada", "met", "Babbage", "."], [1, 1, 1, 1]), Sentence(["Rome"], [0])]
+
+
+@pytest.fixture(scope="module")
+def command(root, tiny_xlnet):
+    train, dev = (root / f"examples/training/{name}.conll" for name in ("train", "dev"))
+    options = ["--encoder", tiny_xlnet, "--learning-rate", 0.01, "--json"]
+    return ["train", "--train", train, dev, "--dev", dev, *options]
+
+
+@pytest.fixture(scope="module")
+def trained(libner, command, tmp_path_factory):
+    out = tmp_path_factory.mktemp("trained") / "model"
+    scores = libner.json(*command, "--out", out, "--lora-rank", 0, "--epochs", 60)
+    return shutil.move(out, out.with_name("moved")), scores
+
+
+def test_xlnet_learns_and_its_folder_scores_the_same(libner, root, trained):
+    folder, scores = trained
+    dev = root / "examples/training/dev.conll"
+    assert scores["strict"]["f1"] > 50
+    assert libner.json("evaluate", dev, "--model", folder, "--backend", "fp32", "--json") == scores
+    assert "--lora-rank 0" in (folder / "CARD.md").read_text()
+    schema = json.loads((root / "schemas/model-config.schema.json").read_text())
+    jsonschema.validate(json.loads((folder / "config.json").read_text()), schema)
+
+
+def test_two_first_runs_at_once_annotate_with_xlnet(libner, trained, tmp_path):
+    (tmp_path / "a.txt").write_text("Marie Curie left Warsaw for Paris in 1891.")
+    cache, indexes = tmp_path / "cache", [tmp_path / "1.sqlite", tmp_path / "2.sqlite"]
+    options = ["--model", trained[0], "--workers", 0]
+    runs = [
+        libner.start("annotate", tmp_path / "a.txt", "--db", db, *options, LIBNER_CACHE=cache)
+        for db in indexes
+    ]
+    for run in runs:
+        assert "int8" in run.communicate()[1]
+        assert run.returncode == 0
+    assert len([path for path in cache.iterdir() if path.is_dir()]) == 1
+    assert libner.export(indexes[0]) == libner.export(indexes[1])
+    assert libner.export(indexes[0])[0]["mentions"]
+
+
+@pytest.mark.parametrize("full_range", [False, True])
+def test_the_exported_graph_follows_torch_at_other_shapes(trained, tmp_path, full_range):
+    model, tokenizer = load_model(trained[0])
+    maker = WindowMaker(tokenizer)
+    windows = maker.windows(SENTENCES * 9, 64) + maker.windows(SENTENCES[1:], 64)
+    expected = TorchBackend(model)(windows)
+    export_int8(model, tokenizer, tmp_path / "model.onnx", full_range)
+    found = OnnxBackend(tmp_path / "model.onnx", 1)(windows)
+    assert np.corrcoef(found.ravel(), expected.ravel())[0, 1] > 0.99
+
+
+def test_padding_changes_no_logits(trained):
+    model, tokenizer = load_model(trained[0])
+    windows = [WindowMaker(tokenizer).windows([sentence], 64)[0] for sentence in SENTENCES]
+    padded = model(*collate(windows, torch.device("cpu")))
+    np.testing.assert_allclose(padded, TorchBackend(model)(windows), atol=1e-4)
+
+
+def test_a_saved_delta_merges_to_the_same_model(tiny_xlnet, tmp_path):
+    config = ModelConfig(str(tiny_xlnet), None, ("PER",), lora_rank=4)
+    model = build_model(config, tiny_xlnet).eval()
+    for tensor in trained_tensors(model).values():
+        tensor.data = (0.3 * torch.randn_like(tensor)).half().float()
+    save_model(model, config, tmp_path)
+    merged, tokenizer = load_model(tmp_path)
+    windows = WindowMaker(tokenizer).windows(SENTENCES, 64)
+    np.testing.assert_allclose(
+        TorchBackend(merged)(windows), TorchBackend(model)(windows), atol=1e-3
+    )
+
+
+def test_a_resumed_run_ends_like_an_unbroken_one(libner, command, tmp_path, monkeypatch):
+    command = [*command, "--epochs", 3, "--out"]
+    libner(*command, tmp_path / "unbroken")
+    save = loop.Trainer.save_checkpoint
+
+    def save_and_die(trainer):
+        save(trainer)
+        if trainer.steps_done == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(loop.Trainer, "save_checkpoint", save_and_die)
+    libner(*command, tmp_path / "broken", status=1)
+    assert "Resuming from step 3" in libner(*command, tmp_path / "broken").stderr
+    weights = [(tmp_path / n / "weights.safetensors").read_bytes() for n in ("unbroken", "broken")]
+    assert weights[0] == weights[1]
+    assert not list(tmp_path.glob("*/checkpoint*"))
+
+
+def test_a_folder_of_something_else_is_not_overwritten(libner, command, tiny_xlnet):
+    assert "give another --out" in libner(*command, "--out", tiny_xlnet, status=1).stderr
+
+
+def test_a_parser_learns_a_small_treebank(libner, tmp_path):
+    rows = [("Ships", 2, "nsubj"), ("left", 0, "root"), ("the", 4, "det"), ("port", 2, "obj")]
+    lines = [f"{n}\t{w}\t_\t_\t_\t_\t{h}\t{d}\t_\t_\n" for n, (w, h, d) in enumerate(rows, 1)]
+    treebank = tmp_path / "small.conllu"
+    treebank.write_text(("# a comment\n" + "".join(lines) + "\n") * 100)
+    options = ["--train", treebank, "--dev", treebank, "--out", tmp_path / "parser"]
+    assert libner.json("train-parser", *options) == {"uas": 100, "las": 100}
+
+
+def test_the_model_code_needs_neither_spacy_nor_ray():
+    program = (
+        "import sys; sys.modules.update(spacy=None, ray=None); "
+        "import libner.tagger.folder, libner.tagger.torch_backend, libner.training.loop"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
