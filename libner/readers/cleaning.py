@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 from libner.documents import PARAGRAPH_BREAK
-from libner.readers.hyphens import BREAK, JOIN, SOFT_HYPHEN, TRUE_HYPHEN, Mender
+from libner.readers.hyphens import BREAK, JOIN, PDFIUM_HYPHEN, SOFT_HYPHEN, TRUE_HYPHEN, Mender
 
 PARAGRAPH = "\u2029"
 
@@ -21,7 +21,7 @@ _FOLDED = {
     "\x85": "\n",
     "ꝛ": "r",
     "\u2010": "-",
-    "\ufffe": "-\n",
+    PDFIUM_HYPHEN: "-\n",
 }
 _TO_FOLD = re.compile(
     f"[{''.join(_FOLDED)}\0-\x08\x0e-\x1b\x7f\ud800-\udfff\ufdd0-\ufdef"

@@ -19,6 +19,7 @@ from libner.readers.spans import PARAGRAPH_END, Folio, Span
 _FOOTNOTE = re.compile(r"(?:\[?\d{1,3}[\].)]?|[*†‡§¹²³⁴-⁹]+) ?[A-Z“\"‘]")
 _FOOTNOTE_RULE = re.compile(r"[-—_─]{4,}")
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table|Plate) [\dIVX]+\b", re.IGNORECASE)
+_CENTRED = 10  # characters of indentation
 _SMALLER_TYPE = 0.93
 _PAGES_TO_WAIT = 2  # for the rest of a sentence, since a plate may come between
 
@@ -66,10 +67,11 @@ def _passages(sheet: Sheet) -> Iterator[_Passage]:
 
 
 def _with_footnotes_marked(blocks: list[Block]) -> Iterator[Block]:
-    """Without coordinates, what follows a short rule and a note mark is the page's footnotes."""
+    """Without coordinates, what follows a rule low on the page is its footnotes."""
     for at, block in enumerate(blocks):
         for row, line in enumerate(block.lines):
-            if not line.edges and (at or row) and _FOOTNOTE_RULE.fullmatch(line.text):
+            is_rule = line.indent < _CENTRED and _FOOTNOTE_RULE.fullmatch(line.text)
+            if is_rule and not line.edges and (at or row) and at >= len(blocks) // 2:
                 yield Block(block.lines[:row], block.role)
                 yield Block(block.lines[row + 1 :], "aside")
                 yield from (Block(later.lines, "aside") for later in blocks[at + 1 :])
@@ -110,9 +112,8 @@ def _interrupts(before: _Passage, passage: _Passage, waiting: list[_Passage]) ->
         return False
     if passage.role == "aside" or (waiting and not passage.opens_block):
         return True
-    if before.type_size and passage.type_size:
-        if passage.type_size < _SMALLER_TYPE * before.type_size:
-            return True
+    if (passage.type_size or 1) < _SMALLER_TYPE * (before.type_size or 1):
+        return True
     first = passage.lines[0].text
     is_footnote = passage.folio == before.folio and _FOOTNOTE.match(first)
     is_speck = not any(map(str.isalnum, first)) and len(passage.lines) == 1

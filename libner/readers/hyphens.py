@@ -6,7 +6,8 @@ from collections import Counter
 SOFT_HYPHEN = "\xad"  # the source says that a word is broken here
 TRUE_HYPHEN = "\u2011"  # the source says that this hyphen belongs to the word
 JOIN = "\uffff"  # the source says that the word goes on, whatever white space follows
-LINE_END_HYPHENS = ("-", "\u2010", "¬", "⸗", "∣", SOFT_HYPHEN, TRUE_HYPHEN, JOIN)
+PDFIUM_HYPHEN = "\ufffe"  # a hyphen and the line end after it
+LINE_END_HYPHENS = ("-", "\u2010", "¬", "⸗", "∣", SOFT_HYPHEN, TRUE_HYPHEN, JOIN, PDFIUM_HYPHEN)
 
 _MARKS = f"-¬⸗∣{SOFT_HYPHEN}{TRUE_HYPHEN}"
 BREAK = re.compile(

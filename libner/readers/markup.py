@@ -135,6 +135,7 @@ class Prose:
         # What precedes the first break is a page too, unless that break opens page 1.
         if number == 1 and label not in ("1", "i") and any(s.text.strip() for s in self._spans):
             self._spans = [span._replace(folio=Folio(1)) for span in self._spans]
+            self._notes = [span._replace(folio=Folio(1)) for span in self._notes]
             number = 2
         self._limits.check_pages(number)
         self._folio = Folio(number, label)

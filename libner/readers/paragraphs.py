@@ -13,7 +13,7 @@ _TITLE_OR_INITIAL = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Messrs|Dr|St|Mt|Rev|Hon|Prof|Gen|Col|Capt|Lt|Lieut|Gov|Wm|Thos|Geo|v)\.\Z"
 )
 _BULLET = re.compile(r"[-*•◦▪‣–·]\s")
-_NUMBERED = re.compile(r"\(?(?:\d{1,3}|[a-z])[.)]\s")
+_NUMBERED = re.compile(r"\(?(?:(?:\d{1,3}|[IVX]{2,5})[.)]|[a-z]\))\s")
 _LONGEST_WRAPPED_LINE = 200
 _LONGEST_ENTRY = 8  # words
 
@@ -75,12 +75,13 @@ class _Shape:
             return True
         if lower[:1].islower():
             return False
-        is_short = len(upper) < 0.65 * self._width
+        is_short = len(upper) + len(lower[:40].partition(" ")[0]) < 0.8 * self._width
         if ends_sentence(upper):
             return is_short or self._width > _LONGEST_WRAPPED_LINE or _is_indented(above, below)
         if not (is_short and is_entry(upper)):
             return False
-        return is_entry(lower) or above.edges is not None or self._width > _LONGEST_WRAPPED_LINE
+        is_set_apart = above.edges is not None or above.indent > below.indent + 8
+        return is_set_apart or is_entry(lower) or self._width > _LONGEST_WRAPPED_LINE
 
 
 def _is_list(texts: list[str]) -> bool:
@@ -88,7 +89,7 @@ def _is_list(texts: list[str]) -> bool:
         return False
     if all(text.isupper() for text in texts):  # more often a wrapped headline
         return len(texts) > 3
-    return len(texts) > 2 or all(" " in text for text in texts)
+    return len(texts) > 2 or all(1 < len(text.split()) < 4 for text in texts)
 
 
 def _is_indented(above: Line, below: Line) -> bool:

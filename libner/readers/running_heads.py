@@ -34,7 +34,7 @@ def drop_running_heads(sheets: list[Sheet]) -> None:
         return
     printed = [_printed_numbers(sheet, lines) for sheet, lines in zip(sheets, heads, strict=True)]
     for at, (sheet, lines) in enumerate(zip(sheets, heads, strict=True)):
-        sheet.label = sheet.label or _label(at, printed, lines)
+        sheet.label = _counted_label(at, printed) or sheet.label or _lone_label(printed[at], lines)
         dropped = set(map(id, lines))
         for block in sheet.blocks:
             block.lines = [line for line in block.lines if id(line) not in dropped]
@@ -122,13 +122,19 @@ def _printed_numbers(sheet: Sheet, heads: list[Line]) -> list[int]:
     return [int(n) for line in lines for n in re.findall(r"\b[1-9]\d{0,5}\b", line.text[:200])]
 
 
-def _label(at: int, printed: list[list[int]], heads: list[Line]) -> str | None:
-    for number in printed[at]:  # one that counts up with the pages
-        for step in (-1, 1):
-            if 0 <= at + step < len(printed) and number + step in printed[at + step]:
+def _counted_label(at: int, printed: list[list[int]]) -> str | None:
+    """The number that counts up with the pages."""
+    for step in (-1, 1):
+        other = printed[at + step] if 0 <= at + step < len(printed) else []
+        for number in printed[at]:
+            if number + step in other and other.count(number) < printed[at].count(number):
                 return str(number)
+    return None
+
+
+def _lone_label(printed: list[int], heads: list[Line]) -> str | None:
     for line in heads:
         match = _PAGE_NUMBER.fullmatch(line.text[:30])
         if label := match[1] if match else _number_apart(line):
             return label
-    return str(printed[at][0]) if len(printed[at]) == 1 and not heads else None
+    return str(printed[0]) if len(printed) == 1 and not heads else None

@@ -79,12 +79,12 @@ def simplified(root: Element, limits: Limits) -> Element:
     """The same tree without namespaces and capitals in its tags, if it is not too deep."""
     count = 0
     for element in root.iter(etree.Element):
-        element.tag = _local_name(element.tag)
+        element.tag = _local_name(str(element.tag))
         count += 1
     allowed = limits.nesting - sum(1 for _ in root.iterancestors())
-    if count > allowed and limits.nesting < _PARSER_DEPTH:
-        if allowed < 1 or root.xpath(f"boolean(.{'/*' * allowed})"):
-            limits.check_nesting(limits.nesting + 1)
+    might_be_too_deep = count > allowed and limits.nesting < _PARSER_DEPTH
+    if might_be_too_deep and root.xpath(f"boolean(.{'/*' * allowed})"):
+        limits.check_nesting(limits.nesting + 1)
     return root
 
 
@@ -165,7 +165,7 @@ class _Reading:
         if root is None:
             cause = f" ({faults[0]})" if faults else ""
             raise UnreadableError(f"it is not well-formed XML{cause}; repair it or copy it again")
-        closing = rf"</(?:[\w.-]+:)?{re.escape(_local_name(root.tag))}\s*>"
+        closing = rf"</(?:[\w.-]+:)?{re.escape(_local_name(str(root.tag)))}\s*>"
         if faults and not re.search(closing, self.stream.tail, re.IGNORECASE):
             raise UnreadableError(f"its XML is cut off ({faults[0]}); copy the file again")
         if faults or self.stream.has_bare_ampersand:

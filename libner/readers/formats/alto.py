@@ -96,7 +96,7 @@ class _PageReader:
         for child in line.iterchildren("string", "hyp"):
             if child.tag == "string":
                 self._string(child)
-            elif len(self._words) > start and self._words[-1].text:
+            elif len(self._words) > start and self._words[-1].text[-1:] not in "—":
                 _mark_broken(self._words[-1])  # whatever the HYP holds, even a character code
         self._anchor(line, start)
         return Line(self._words[start:])
@@ -107,7 +107,9 @@ class _PageReader:
         self._words += words_in(get("CONTENT", ""), edges, self._name(get("TAGREFS", "")))
         self._anchor(string, start)
         half = get("SUBS_TYPE") if len(self._words) > start else None
-        if half == "HypPart1":
+        if half == "HypPart1" and self._words[-1].text.endswith("—"):
+            self._first_half = None  # a dash that OCR took for a hyphen
+        elif half == "HypPart1":
             _mark_broken(self._words[-1])
             self._first_half = (len(self._words) - 1, get("SUBS_CONTENT", "").strip())
         elif half == "HypPart2" and self._first_half:

@@ -44,6 +44,8 @@ def _documents(source: Source, unit: Element) -> Iterator[Document]:
             document.record = record.metadata.identifier or fingerprint(document)
         yield document
     if not records and harvested_as and (payload := unit.find("metadata/*")) is not None:
-        source.warn(f"its records are unknown XML (<{payload.tag}>) and were read as generic text")
+        source.warn(
+            f"its records are unknown XML (<{payload.tag!s}>) and were read as generic text"
+        )
         spans = generic_xml.generic_spans(source, payload)
         yield compose("xml", spans, Metadata(identifier=harvested_as), harvested_as)

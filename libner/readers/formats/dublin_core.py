@@ -17,8 +17,9 @@ _TEXTS = (
 )
 _DSPACE_HOUSEKEEPING = {"accessioned", "available", "provenance", "updated"}
 # As catalogues write a person, and nothing else: "Nightingale, Florence, 1820-1910".
+_CAPITALISED = r"[^\W\d_a-z][^\W\d]*+\.?"
 _INVERTED_NAME = re.compile(
-    r"(?:[a-z]{1,3} ){0,2}[^\W\d_a-z][\w'’-]+, [^\W\d_a-z][^\W\d]*\.?(?:[ -]?[^\W\d_a-z][^\W\d]*\.?){0,4}"
+    rf"(?:[a-z]{{1,3}} ){{0,2}}[^\W\d_a-z][\w'’-]+, {_CAPITALISED}(?:[ -]?{_CAPITALISED}){{0,4}}"
     r"(?: [a-z]{2,3}){0,2}(?P<life>, \d{4}\??-(?:\d{4})?)?\.?"
 )
 _COMPANY = re.compile(r"\b(Inc|Ltd|Co|LLC|Company|University|Department|Dept|Library|Press)\b")
@@ -36,6 +37,7 @@ def record_of(source: Source, record: Element) -> Record:
         for value in values[name]
         for text in (re.split("; ?| ?-- ?", value) if name == "subject" else [value])
         if not is_url(text)
+        and (name != "subject" or re.search(r"[^\W\d]{2}\D", text))  # no class marks
     ]
     return Record("dc", describe_dublin_core(source, record), fields)
 

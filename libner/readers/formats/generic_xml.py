@@ -17,7 +17,7 @@ _FEWEST_WORDS_IN_A_RUN = 12
 
 def read(source: Source) -> Iterator[Document]:
     root = parse_xml(source)
-    source.warn(f"it is unknown XML (root <{root.tag}>) and was read as generic text")
+    source.warn(f"it is unknown XML (root <{root.tag!s}>) and was read as generic text")
     metadata = describe(
         source,
         title=text_at(root, "title", "*/title", "headline", "*/headline"),

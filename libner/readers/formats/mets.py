@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from libner.documents import Document, Metadata
 from libner.readers.flow import spans_of_pages
-from libner.readers.formats.mets_pages import Area, Volume, page_files
+from libner.readers.formats.mets_articles import Area, share_out
+from libner.readers.formats.mets_pages import page_files, read_pages
 from libner.readers.formats.records import describe_record
 from libner.readers.metadata import describe, describe_scan, merged
 from libner.readers.source import Source
@@ -13,7 +14,6 @@ from libner.readers.spans import compose
 from libner.readers.xml_files import Element, attribute, parse_xml
 
 _ARTICLES = {"article", "advert", "advertisement", "obituary", "death_notice", "contribution"}
-_FEWEST_UNASSIGNED_WORDS = 50  # fewer on a page of articles are its masthead or running head
 
 
 def parts(source: Source) -> list[Source]:
@@ -23,20 +23,19 @@ def parts(source: Source) -> list[Source]:
 
 def read(source: Source) -> Iterator[Document]:
     root = parse_xml(source)
-    volume = Volume(source, page_files(source, root))
+    pages = dict(read_pages(source, page_files(source, root)))
     structure = _Structure(source, root)
     whole = structure.describe_whole()
-    found = False
-    for article in structure.articles():
-        if sheets := volume.take(structure.areas(article)):
-            found = True
-            spans = spans_of_pages(sheets, find_running_heads=False)
-            metadata = _within(whole, structure.describe(article))
-            yield compose("mets", spans, metadata, article.get("ID") or metadata.title or "article")
-    if not found:
-        yield compose("mets", spans_of_pages(volume.sheets), whole)
-    elif rest := volume.untaken(_FEWEST_UNASSIGNED_WORDS):
-        yield compose("mets", spans_of_pages(rest), _within(whole, Metadata()), "unassigned")
+    articles = structure.articles()
+    shares, rest = share_out(pages, [list(structure.areas(article)) for article in articles])
+    if not any(shares):
+        yield compose("mets", spans_of_pages(list(pages.values())), whole)
+        return
+    for article, sheets in zip(articles, shares, strict=True):
+        metadata = _within(whole, structure.describe(article))
+        spans = spans_of_pages(sheets, find_running_heads=False)
+        yield compose("mets", spans, metadata, article.get("ID") or metadata.title or "article")
+    yield compose("mets", spans_of_pages(rest), _within(whole, Metadata()), "unassigned")
 
 
 def _within(issue: Metadata, article: Metadata) -> Metadata:

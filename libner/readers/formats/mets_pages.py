@@ -1,7 +1,7 @@
-"""The OCR files that a METS file names, and the words that its articles take from them."""
+"""The OCR files that a METS file names."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from libner.readers.errors import NoTextError, UnreadableError, UnsupportedError
 from libner.readers.formats import alto, format_of, hocr, page
 from libner.readers.html_files import parse_html
-from libner.readers.pages import Block, Line, Sheet, Word
+from libner.readers.pages import Sheet
 from libner.readers.source import Source, some_of
 from libner.readers.xml_files import Element, attribute, parse_xml
 
@@ -23,12 +23,6 @@ class PageFile(NamedTuple):
     format: str
     number: int
     label: str | None
-
-
-class Area(NamedTuple):
-    file: str
-    first: str | None  # the ID of a word, line or block; None for the whole page
-    last: str | None
 
 
 def page_files(source: Source, root: Element) -> list[PageFile]:
@@ -100,54 +94,11 @@ def _format(file: Source) -> str:
         return ""  # it is then no part, and is reported when it is read alone
 
 
-class _PlacedWord(NamedTuple):
-    block: Block
-    line: Line
-    word: Word
-
-
-class Volume:
-    """The pages of one METS file. Each word can be taken once, so none is indexed twice."""
-
-    def __init__(self, source: Source, files: list[PageFile]) -> None:
-        if not files:
-            message = "it names no OCR pages (ALTO, PAGE or hOCR); run OCR on its images"
-            raise NoTextError(message, needs_ocr=True)
-        self._by_file = dict(_read_pages(source, files))
-        self.sheets = list(self._by_file.values())
-        self._left: dict[str, list[_PlacedWord | None]] = {
-            file: [_PlacedWord(b, li, w) for b in sheet.blocks for li in b.lines for w in li.words]
-            for file, sheet in self._by_file.items()
-        }
-
-    def take(self, areas: Iterable[Area]) -> list[Sheet]:
-        sheets = []
-        for file, on_page in groupby(areas, key=lambda area: area.file):
-            if file in self._by_file and (words := [w for a in on_page for w in self._take(a)]):
-                sheets.append(_excerpt(self._by_file[file], words))
-        return sheets
-
-    def untaken(self, fewest_words: int) -> list[Sheet]:
-        sheets = []
-        for file, places in self._left.items():
-            words = [placed for placed in places if placed and placed.block.role != "margin"]
-            legible = sum(len(p.word.text) > 2 and p.word.text.isalpha() for p in words)
-            if legible >= fewest_words or (words and None not in places):
-                sheets.append(_excerpt(self._by_file[file], words))
-        return sheets
-
-    def _take(self, area: Area) -> list[_PlacedWord]:
-        anchors, left = self._by_file[area.file].anchors, self._left[area.file]
-        first = anchors.get(area.first) if area.first else range(len(left))
-        if first is None:
-            return []
-        extent = slice(first.start, anchors.get(area.last or "?", first).stop)
-        taken = left[extent]
-        left[extent] = [None] * len(taken)
-        return [placed for placed in taken if placed]
-
-
-def _read_pages(source: Source, files: list[PageFile]) -> Iterator[tuple[str, Sheet]]:
+def read_pages(source: Source, files: list[PageFile]) -> Iterator[tuple[str, Sheet]]:
+    """Each page with the ID of its file."""
+    if not files:
+        message = "it names no OCR pages (ALTO, PAGE or hOCR); run OCR on its images"
+        raise NoTextError(message, needs_ocr=True)
     number, failures = 0, []
     for _, (file, *_) in groupby(files, key=lambda file: file.number):
         try:
@@ -171,15 +122,5 @@ def _sheets(file: PageFile) -> list[Sheet]:
     source.check_size()
     if file.format == "hocr":
         return hocr.sheets_of(source, parse_html(source, source.read_bytes()))
-    return (alto if file.format == "alto" else page).sheets_of(source, parse_xml(source))
-
-
-def _excerpt(sheet: Sheet, words: list[_PlacedWord]) -> Sheet:
-    blocks = []
-    for _, group in groupby(words, key=lambda placed: id(placed.block)):
-        in_block = list(group)
-        by_line = groupby(in_block, key=lambda placed: id(placed.line))
-        lines = [Line([placed.word for placed in in_line]) for _, in_line in by_line]
-        role = in_block[0].block.role  # what an article claims is no running head
-        blocks.append(Block(lines, "body" if role == "margin" else role))
-    return Sheet(sheet.number, sheet.label, blocks)
+    sheets_of = alto.sheets_of if file.format == "alto" else page.sheets_of
+    return sheets_of(source, parse_xml(source))

@@ -54,7 +54,7 @@ def _in_reading_order(page: Element) -> list[Element]:
     while waiting:
         group = waiting.pop()
         ranks.setdefault(group.get("regionRef") or "?", len(ranks))
-        waiting += reversed(sorted(group, key=_index))
+        waiting += sorted(group, key=_index)[::-1]
 
     def rank(region: Element) -> int:
         family = (element.get("id", "") for element in (region, *region.iterancestors()))

@@ -1,0 +1,88 @@
+import tracemalloc
+
+import pytest
+
+from libner.readers import Limits, NoTextError, UnreadableError, read
+from tests.readers.checks import names
+from tests.readers.samples import DUBLIN_CORE, MODS, SAMPLES, marc, marc_record, oai
+
+
+def test_marc(shelf):
+    first, second = shelf.read("a.xml", SAMPLES["marc.xml"])
+    assert (first.format, first.record, second.record) == ("marc", "a1", "a2")
+    assert names(first) == [("PER", "Seacole, Mary, 1805-1881"), ("LOC", "Jamaica")]
+    assert first.mentions[0].authority == "https://example.org/names/1"
+    metadata = first.metadata
+    assert (metadata.title, metadata.language) == ("Wonderful adventures", "en")
+    assert (metadata.date, metadata.date_text) == ("1857", "[1857?]")
+
+
+def test_marc_date_from_the_fixed_field(shelf):
+    record = marc_record("a").replace("[1857?]", "n.d.").replace("s1857    ", "m18571860")
+    metadata = shelf.one("a.xml", record).metadata
+    assert (metadata.date, metadata.date_end) == ("1857", "1860")
+
+
+def test_mods(shelf):
+    document = shelf.one("a.xml", MODS)
+    assert document.text == "The Professor\n\nBrontë, Charlotte\n\nBrussels\n\nHaworth"
+    assert names(document) == [
+        ("PER", "Brontë, Charlotte"),
+        ("LOC", "Brussels"),
+        ("LOC", "Haworth"),
+    ]
+    assert (document.record, document.metadata.date, document.metadata.date_end) == (
+        None,
+        "1846",
+        "1857",
+    )
+
+
+def test_oai_with_dublin_core(shelf):
+    document = shelf.one("a.xml", SAMPLES["oai.xml"])
+    assert (document.record, document.metadata.date, document.metadata.language) == (
+        "oai:1",
+        "1862",
+        "fr",
+    )
+    assert document.text == "Les Misérables\n\nHugo, Victor, 1802-1885"
+
+
+@pytest.mark.parametrize(
+    ("payload", "format_"),
+    [(MODS, "mods"), (marc_record("a"), "marc"), ("<a><b>York</b></a>", "xml")],
+)
+def test_oai_wraps_any_schema(shelf, payload, format_):
+    record = f"<record><header><identifier>x</identifier></header><metadata>{payload}</metadata></record>"
+    document = shelf.one("a.xml", oai(f"<GetRecord>{record}</GetRecord>"))
+    assert (document.format, document.record) == (format_, "x")
+
+
+def test_oai_error(shelf):
+    with pytest.raises(NoTextError, match="noRecordsMatch"):
+        shelf.read("a.xml", oai('<error code="noRecordsMatch"/>'))
+
+
+def test_records_are_unique_and_stable(shelf):
+    documents = shelf.read("a.xml", marc(*map(marc_record, ["a", "a", "a~2", "b" * 900])))
+    records = [document.record for document in documents]
+    assert len(set(records)) == 4 and max(map(len, records)) <= 500
+    alone = shelf.one("b.xml", f"<records>{MODS}</records>")
+    assert shelf.read("c.xml", f"<records>{DUBLIN_CORE}{MODS}</records>")[1].record == alone.record
+
+
+def test_records_are_streamed(shelf):
+    path = shelf.put("a.xml", marc(*map(marc_record, range(5000)))[:-500])
+    documents = read(path, shelf.root, Limits(), shelf.warnings.append)
+    next(documents)  # long before the damage at the end is seen
+    tracemalloc.start()
+    try:
+        assert next(documents).record == "1"
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 10
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_cut_off_file_of_records_fails(shelf):
+    with pytest.raises(UnreadableError, match="cut off"):
+        shelf.read("a.xml", SAMPLES["marc.xml"][:-100])

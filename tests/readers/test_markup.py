@@ -1,0 +1,150 @@
+import pytest
+
+from tests.readers.checks import boxes_of, names, page_of
+from tests.readers.samples import SAMPLES, tei
+
+
+@pytest.mark.parametrize(
+    ("body", "paragraphs"),
+    [
+        ("<p><hi>L</hi>ondon</p>", ["London"]),
+        ("<p>Bront&euml;</p>", ["Brontë"]),
+        ("<p><![CDATA[&euml; & co]]></p>", ["&euml; & co"]),
+        ("<list><item>Anne</item><item>Emily</item></list>", ["Anne", "Emily"]),
+        ("<table><row><cell>York</cell><cell>Leeds</cell></row></table>", ["York", "Leeds"]),
+        ("<sp><speaker>Romeo</speaker><l>Juliet</l></sp>", ["Romeo", "Juliet"]),
+        ("<p>Mary<lb/>Seacole</p>", ["Mary Seacole"]),
+        ('<p>Lon-\n  <lb break="no"/>\n  don</p>', ["London"]),
+        ('<p>Lon<g ref="char:EOLhyphen"/>don</p>', ["London"]),
+        ('<p>Lon\xad<fw>don</fw><pb/><fw>HEAD</fw>don</p>', ["London"]),
+        ("<p><c>G</c>\n <hi>regory</hi></p>", ["Gregory"]),
+        ("<p>L<choice>\n<orig>v</orig>\n<corr>o</corr>\n</choice>ndon</p>", ["London"]),
+        ("<p><del>Paris</del><add>Rome</add></p>", ["Rome"]),
+        ('<p>Lo<gap extent="1 letter"><desc>lost</desc></gap>don</p>', ["Lo•don"]),
+        ("<p>Mary<note><p>A nurse.</p></note> Seacole came.</p>", ["Mary Seacole came.", "A nurse."]),
+        ("<p><forename>Ada</forename><surname>Lovelace</surname></p>", ["Ada Lovelace"]),
+    ],
+)  # fmt: skip
+def test_tei_text(shelf, body, paragraphs):
+    assert shelf.paragraphs("a.xml", tei(body)) == paragraphs
+    assert shelf.warnings == []
+
+
+def test_tei_names(shelf):
+    body = (
+        '<p>😀e\u0301 <persName ref="#x https://example.org/1">Mary\n<lb/>Seacole,</persName>'
+        "<orgName>Bank of <placeName>England</placeName></orgName> "
+        '<name type="place">Bath</name> <rs type="person">her son</rs></p>'
+    )
+    document = shelf.one("a.xml", tei(body))
+    assert names(document) == [("PER", "Mary Seacole"), ("ORG", "Bank of England"), ("LOC", "Bath")]
+    first = document.mentions[0]
+    assert (first.source, first.authority) == ("document", "https://example.org/1")
+
+
+def test_tei_pages(shelf):
+    document = shelf.one("a.xml", tei('<p>Anne <note>Keighley</note><pb n="ii"/>and<pb/>Emily</p>'))
+    pages = [page_of(document, word) for word in ("Anne", "and", "Emily", "Keighley")]
+    assert pages == [(1, None), (2, "ii"), (3, None), (1, None)]
+
+
+def test_tei_word_boxes(shelf):
+    zones = (
+        '<facsimile><surface lrx="100" lry="100">'
+        '<zone xml:id="z" ulx="10" uly="20" lrx="40" lry="30"/></surface></facsimile><text>'
+    )
+    document = shelf.one(
+        "a.xml", tei('<pb/><p>At <w facs="#z">York</w></p>').replace("<text>", zones)
+    )
+    assert boxes_of(document, "York") == [(1, 0.1, 0.2, 0.3, 0.1)]
+
+
+def test_tei_date_is_the_works(shelf):
+    header = (
+        "<fileDesc><publicationStmt><date>2007</date></publicationStmt><sourceDesc>"
+        '<bibl type="digitalSource"><date>2000</date></bibl><bibl><date>MDCCLXXVI.</date></bibl>'
+        "</sourceDesc></fileDesc>"
+    )
+    metadata = shelf.one("a.xml", tei("<p>A</p>", header)).metadata
+    assert (metadata.date, metadata.date_text) == ("1776", "MDCCLXXVI.")
+
+
+def test_older_tei(shelf):
+    tcp = '<ETS><HEADER>Header</HEADER><EEBO><IDG>1</IDG><TEXT><PB N="3"/><P>Lon∣don</P></TEXT></EEBO></ETS>'
+    document = shelf.one("a.xml", tcp)
+    assert (document.text, page_of(document, "London")) == ("London", (1, "3"))
+    p4 = (
+        '<!DOCTYPE TEI.2 SYSTEM "tei2.dtd" [<!ENTITY % more SYSTEM "more.dtd"> %more; '
+        '<!ENTITY town "Bath">]><TEI.2><text><p>&town; caf&eacute;&lost;</p></text></TEI.2>'
+    )
+    assert shelf.one("b.xml", p4).text == "Bath café"
+    assert len(shelf.warnings) == 1 and "&lost;" in shelf.warnings[0]
+
+
+def test_tei_corpus(shelf):
+    works = (tei(f"<p>{name}</p>").replace("<TEI", f'<TEI xml:id="{name}"') for name in "ab")
+    documents = shelf.read("a.xml", f"<teiCorpus>{''.join(works)}</teiCorpus>")
+    assert [(document.record, document.text) for document in documents] == [("a", "a"), ("b", "b")]
+
+
+@pytest.mark.parametrize(
+    ("name", "format_", "paragraphs"),
+    [
+        ("tei.xml", "tei", ["Charlotte Brontë went to Brussels with Emily.", "In 1842."]),
+        ("jats.nxml", "jats", ["On Villette", "Brontë left."]),
+        ("web.html", "html", ["Brontë lived in Haworth.", "Anne", "Emily", "York", "Leeds"]),
+        ("book.epub", "epub", ["First.", "Second."]),
+        ("note.docx", "docx", ["Brontë", "Haworth"]),
+        ("generic.xml", "xml", ["Brontë", "Nussey", "From Haworth, in Yorkshire."]),
+    ],
+)
+def test_reading_text(shelf, name, format_, paragraphs):
+    document = shelf.one(name, SAMPLES[name])
+    assert (document.format, document.text.split("\n\n")) == (format_, paragraphs)
+    assert ("generic text" in "".join(shelf.warnings)) == (format_ == "xml")
+
+
+def test_jats_metadata(shelf):
+    metadata = shelf.one("a.xml", SAMPLES["jats.nxml"]).metadata
+    assert (metadata.title, metadata.container) == ("On Villette", "Notes")
+    assert (metadata.date, metadata.identifier) == ("2001-02-03", "10.1000/1")
+
+
+def test_epub_metadata_and_pages(shelf):
+    document = shelf.one("a.epub", SAMPLES["book.epub"])
+    assert (document.metadata.title, document.metadata.date) == ("Villette", "1853")
+    assert page_of(document, "Second") == (2, "9")
+
+
+def test_ead(shelf):
+    document = shelf.one("a.xml", SAMPLES["ead.xml"])
+    assert names(document) == [
+        ("PER", "Nussey, Ellen, 1817-1897"),
+        ("LOC", "Haworth (England)"),
+        ("ORG", "Smith, Elder & Co."),
+    ]
+    assert (document.metadata.date, document.metadata.date_end) == ("1829", "1855")
+    assert "Valuation" not in document.text and "2012" not in document.text
+
+
+def test_names_on_the_lines_of_a_web_page_stay_apart(shelf):
+    page = "<p>Mary Seacole<br/>Florence Nightingale</p>"
+    assert shelf.paragraphs("a.html", page) == ["Mary Seacole", "Florence Nightingale"]
+
+
+def test_html_in_a_declared_legacy_encoding(shelf):
+    page = '<html><head><meta charset="koi8-r"></head><body>Москва</body></html>'
+    assert shelf.one("a.html", page.encode("koi8-r")).text == "Москва"
+
+
+def test_unknown_xml_with_an_element_for_each_word(shelf):
+    sentence = "the paper was printed in Salt Lake City in the summer of that year"
+    words = "".join(f"<n><o>{word}</o><o>rival</o></n>" for word in sentence.split())
+    assert shelf.one("a.xml", f"<article><nodes>{words}</nodes></article>").text == sentence
+
+
+def test_json_lines(shelf):
+    first, second = shelf.read("a.jsonl", SAMPLES["lines.jsonl"] + b"{broken\n")
+    assert (first.record, first.metadata.date) == ("a", "1847")
+    assert (first.text, second.record) == ("Brontë wrote.\n\nSo did Anne.", "2")
+    assert "line 3" in shelf.warnings[0]

@@ -1,0 +1,148 @@
+import pytest
+
+from libner.readers import Limits, NoTextError, UnreadableError, parts
+from tests.readers.checks import boxes_of, names, page_of
+from tests.readers.samples import SAMPLES, alto, alto_line, mets
+
+
+def half(number, content, whole):
+    return f'CONTENT="{content}" SUBS_TYPE="HypPart{number}" SUBS_CONTENT="{whole}"'
+
+
+def test_alto_broken_word_appears_once_with_both_boxes(shelf):
+    first = alto_line(["to", "", half(1, "Wash", "Washington"), "j"], 500)
+    second = alto_line(["|", half(2, "ington", "Washington"), "today"], 520)
+    document = shelf.one("a.xml", alto(first + second, ""))
+    assert document.text == "to Washington today"
+    assert boxes_of(document, "Washington") == [(1, 0.2, 0.5, 0.1, 0.02), (1, 0.1, 0.52, 0.1, 0.02)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "whole", "text"),
+    [
+        ("Lion-", "street", "Lion-street", "Lion-street"),
+        ("Lon", "dou", "London", "London"),
+        ("Lon", "London", "London", "London"),
+        ("House—", "not", "Housenot", "House— not"),
+    ],
+)
+def test_alto_substitutions(shelf, first, second, whole, text):
+    lines = alto_line([half(1, first, whole)]) + alto_line([half(2, second, whole)], 130)
+    assert shelf.one("a.xml", alto(lines)).text == text
+
+
+def test_alto_line_in_one_string_on_a_page_without_a_size(shelf):
+    page = 'PHYSICAL_IMG_NR="8" PRINTED_IMG_NR="[vi]"'
+    document = shelf.one("a.xml", alto(alto_line(["go to York"]), page=page))
+    assert page_of(document, "York") == (8, "[vi]")
+    assert boxes_of(document, "York")[0][1:4:2] == (0.6, 0.4)
+
+
+def test_alto_names(shelf):
+    tags = '<Tags><NamedEntityTag ID="t" TYPE="Person" URI="https://example.org/1"/></Tags>'
+    words = ['CONTENT="Ada" TAGREFS="t"', 'CONTENT="Lovelace," TAGREFS="t"', "wrote"]
+    document = shelf.one("a.xml", alto(alto_line(words), head=tags))
+    assert names(document) == [("PER", "Ada Lovelace")]
+    assert document.mentions[0].authority == "https://example.org/1"
+
+
+@pytest.mark.parametrize("block", ["", alto_line([""]), alto_line(["no_text"])])
+def test_empty_alto_page(shelf, block):
+    with pytest.raises(NoTextError):
+        shelf.read("a.xml", alto(block))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "page", "box"),
+    [
+        ("alto.xml", "Brontë went to Brussels.", (1, None), (0, 0.1, 0.1, 0.02)),
+        ("page.xml", "Brontë\n\nHaworth", (1, "12"), (0.1, 0.3, 0.2, 0.1)),
+        ("hocr.html", "Brontë visited Brussels", (5, None), (0.1, 0.3, 0.2, 0.1)),
+        ("djvu.xml", "Brontë wrote", (1, None), (0.1, 0.3, 0.2, 0.1)),
+        ("abbyy.xml", "Brontë won", (1, None), (0, 0.3, 0.6, 0.1)),
+    ],
+)
+def test_text_page_and_box(shelf, name, text, page, box):
+    document = shelf.one(name, SAMPLES[name])
+    assert (document.text, page_of(document, "Brontë")) == (text, page)
+    assert boxes_of(document, "Brontë") == [(page[0], *box)]
+
+
+def test_djvu_metadata_comes_from_the_file_beside_it(shelf):
+    meta = shelf.put("a_meta.xml", "<metadata><title>Shirley</title><date>1849</date></metadata>")
+    metadata = shelf.one("a_djvu.xml", SAMPLES["djvu.xml"]).metadata
+    assert (metadata.title, metadata.date) == ("Shirley", "1849")
+    assert parts(shelf.root / "a_djvu.xml", shelf.root, Limits()) == [meta]
+
+
+@pytest.fixture
+def pages(shelf):
+    first = alto(
+        alto_line(["Paris", "is", "calm."], 400, "a"), alto_line(["They", "thank", "Mary"], 600)
+    )
+    second = alto(alto_line(["Seacole", "for", "it."], 400))
+    return [shelf.put("issue/alto/1.xml", first), shelf.put("issue/alto/2.xml", second)]
+
+
+REFERENCES = ["alto/1.xml", "file://./alto/2.xml"]
+
+
+def test_mets_without_articles_is_one_document(shelf, pages):
+    document = shelf.one("issue/mets.xml", mets(REFERENCES))
+    assert document.text == "Paris is calm.\n\nThey thank Mary Seacole for it."
+    assert (document.record, document.metadata.title) == (None, "The Times")
+    assert page_of(document, "Seacole") == (2, "12")
+    assert [box[0] for box in boxes_of(document, "Mary Seacole")] == [1, 2]
+    assert parts(shelf.root / "issue/mets.xml", shelf.root, Limits()) == pages
+    assert parts(pages[0], shelf.root, Limits()) == []
+
+
+def test_mets_articles(shelf, pages):
+    logical = (
+        '<div ID="one" TYPE="ARTICLE" LABEL="France"><fptr><area FILEID="f1" BEGIN="a0" END="a2"/></fptr></div>'
+        '<div ID="two" TYPE="article"><div><fptr><area FILEID="f1" BEGIN="b1"/></fptr></div></div>'
+    )
+    link = '<smLink xlink:from="two" xlink:to="p2"/>'
+    one, two = shelf.read("issue/mets.xml", mets(REFERENCES, logical, link))
+    assert (one.record, one.text, one.metadata.title) == ("one", "Paris is calm.", "France")
+    assert (two.text, two.metadata.container) == ("They thank Mary Seacole for it.", "The Times")
+    assert two.metadata.date == "1856-11-24"
+
+
+def test_mets_text_outside_any_article_is_kept_once(shelf, pages):
+    area = '<fptr><area FILEID="f1" BEGIN="b0"/></fptr>'
+    logical = f'<div ID="one" TYPE="ARTICLE">{area}</div><div ID="two" TYPE="ARTICLE">{area}</div>'
+    documents = shelf.read("issue/mets.xml", mets(REFERENCES, logical))
+    assert [(document.record, document.text) for document in documents] == [
+        ("one", "Paris is calm.\n\nThey thank Mary"),
+        ("unassigned", "Seacole for it."),
+    ]
+
+
+def test_mets_reports_missing_and_damaged_pages(shelf, pages):
+    pages[1].write_bytes(pages[1].read_bytes()[:200])
+    document = shelf.one("issue/mets.xml", mets([*REFERENCES, "alto/3.xml"]))
+    assert document.text.startswith("Paris")
+    assert "3.xml" in shelf.warnings[0] and "2.xml" in shelf.warnings[1]
+
+
+def test_mets_cannot_lead_out_of_the_collection(shelf):
+    outside = shelf.root.parent / "outside.xml"
+    outside.write_text(alto(alto_line(["private"])))
+    (shelf.root / "link.xml").symlink_to(outside)
+    references = [
+        "../outside.xml",
+        "%2e%2e/outside.xml",
+        str(outside),
+        outside.as_uri(),
+        "link.xml",
+    ]
+    with pytest.raises(UnreadableError, match="outside the collection"):
+        shelf.read("mets.xml", mets(references))
+    assert parts(shelf.root / "mets.xml", shelf.root, Limits()) == []
+
+
+def test_mets_of_images_alone_needs_ocr(shelf):
+    with pytest.raises(NoTextError) as raised:
+        shelf.read("mets.xml", mets(["1.jp2"]))
+    assert raised.value.needs_ocr
