@@ -24,6 +24,7 @@ _FOLDED = {
     PDFIUM_HYPHEN: "-\n",
 }
 _TO_FOLD = re.compile(
+    "\x1b\\[[0-9;]{0,12}m|"  # a terminal's colour codes
     f"[{''.join(_FOLDED)}\0-\x08\x0e-\x1b\x7f\ud800-\udfff\ufdd0-\ufdef"
     "\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]"
 )

@@ -14,7 +14,7 @@ BREAK = re.compile(
     rf"(?=[{_MARKS}{JOIN} \n])(?:"
     rf"(?:(?<=\w)[{_MARKS}]{{1,2}})?[ \n]?{JOIN}[ \n]?"
     rf"|(?<=\w)(?:[-¬⸗{TRUE_HYPHEN}]\n|-?[∣{SOFT_HYPHEN}][ \n]?)(?=\w)"
-    rf"|{SOFT_HYPHEN})"
+    rf"|{SOFT_HYPHEN}+)"
 )
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _LONGEST_HALF = 40
@@ -40,7 +40,7 @@ class Mender:
         mark, (left, right) = match[0], _halves(match)
         if TRUE_HYPHEN in mark:
             return "-"
-        if mark == SOFT_HYPHEN or mark.strip() == JOIN or not (left and right):
+        if not mark.strip(SOFT_HYPHEN) or mark.strip() == JOIN or not (left and right):
             return ""
         is_plain = mark == "-\n"
         if evidence := self._evidence(left, right):

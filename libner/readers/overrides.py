@@ -32,6 +32,8 @@ def read_overrides(csv_path: Path) -> dict[str, _Values]:
         written = cells.pop("path", "")
         if not written:
             raise LibnerError(f"{where}: the path is blank; fill it in or remove the row")
+        if not cells:
+            continue
         path = posixpath.normpath(written.replace("\\", "/"))
         if re.match(r"/|[A-Za-z]:/|\.\./", path):
             raise LibnerError(f"{where}: make the path {written!r} relative to the collection")

@@ -81,7 +81,8 @@ def mets(references, logical="", links=""):
         for at, reference in enumerate(references, 1)
     )
     pages = "".join(
-        f'<div ID="p{at}" TYPE="page" ORDER="{at}" ORDERLABEL="{at + 10}"><fptr FILEID="f{at}"/></div>'
+        f'<div ID="p{at}" TYPE="page" ORDER="{at}" ORDERLABEL="{at + 10}">'
+        f'<fptr FILEID="f{at}"/></div>'
         for at in range(1, len(references) + 1)
     )
     return f"""<mets xmlns="http://www.loc.gov/METS/" xmlns:xlink="http://www.w3.org/1999/xlink">
@@ -168,13 +169,16 @@ MODS = """<mods xmlns="http://www.loc.gov/mods/v3">
 <relatedItem><titleInfo><title>Other</title></titleInfo></relatedItem>
 <accessCondition>Ask at the desk.</accessCondition></mods>"""
 
-DUBLIN_CORE = """<dc xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>Les Misérables</dc:title>
-<dc:creator>Hugo, Victor, 1802-1885</dc:creator><dc:contributor>Hugo, Victor, 1802-1885</dc:contributor>
-<dc:date>2003-03-11T14:00:50Z</dc:date><dc:date>1862</dc:date><dc:language>fre</dc:language></dc>"""
+DUBLIN_CORE = """<dc xmlns:dc="http://purl.org/dc/elements/1.1/">
+<dc:title>Les Misérables</dc:title>
+<dc:creator>Hugo, Victor, 1802-1885</dc:creator>
+<dc:contributor>Hugo, Victor, 1802-1885</dc:contributor>
+<dc:date>2003-03-11T14:00:50Z</dc:date><dc:date>1862</dc:date>
+<dc:language>fre</dc:language></dc>"""
 
 # Each is ASCII but for letters of Windows-1252, and has no XML declaration.
 TEXTUAL = {
-    "text.txt": "Charlotte Brontë went to Brus-\nsels, and paid £5.\n\nShe came home\fto Haworth.\n",
+    "text.txt": "Charlotte Brontë went to Brus-\nsels for £5.\n\nShe came home\fto Haworth.\n",
     "tei.xml": tei(
         '<pb n="7"/><p><persName>Charlotte Brontë</persName> went to Brus<lb break="no"/>sels'
         "<note>In 1842.</note> with <choice><sic>Emly</sic><corr>Emily</corr></choice>.</p>",
@@ -193,23 +197,28 @@ TEXTUAL = {
 <TextRegion id="a"><TextLine><Coords points="0,100 50,100 50,120 0,120"/>
 <TextEquiv><Unicode>Haworth</Unicode></TextEquiv></TextLine>
 <TextEquiv><Unicode>Haworth</Unicode></TextEquiv></TextRegion>
-<TextRegion id="b"><TextLine custom="person {offset:0; length:6;}"><Word><Coords points="10,60 30,80"/>
+<TextRegion id="b"><TextLine custom="person {offset:0; length:6;}">
+<Word><Coords points="10,60 30,80"/>
 <TextEquiv><Unicode>Brontë</Unicode></TextEquiv></Word>
 <TextEquiv><Unicode>Brontë</Unicode></TextEquiv></TextLine></TextRegion></Page></PcGts>""",
     "hocr.html": """<html><body><div class="ocr_page" title="bbox 0 0 100 200; ppageno 4">
-<p class="ocr_par"><span class="ocr_line"><span class="ocrx_word" title="bbox 10 60 30 80">Brontë</span>
+<p class="ocr_par"><span class="ocr_line">
+<span class="ocrx_word" title="bbox 10 60 30 80">Brontë</span>
 <span class="ocrx_word" title="bbox 40 60 70 80">vis-</span></span>
 <span class="ocr_line" title="bbox 10 90 90 110">ited Brussels</span></p></div></body></html>""",
-    "djvu.xml": """<DjVuXML><HEAD>file://localhost/a.djvu</HEAD><BODY><OBJECT width="100" height="200">
+    "djvu.xml": """<DjVuXML><HEAD>file://localhost/a.djvu</HEAD><BODY>
+<OBJECT width="100" height="200">
 <PARAGRAPH><LINE><WORD coords="10,80,30,60,78">Brontë</WORD><WORD coords="40,80,70,60">wrote</WORD>
 </LINE></PARAGRAPH></OBJECT></BODY></DjVuXML>""",
     "abbyy.xml": '<document xmlns="http://www.abbyy.com/FineReader_xml/FineReader10-schema-v1.xml">'
     f'<page width="100" height="200"><block><text><par>{abbyy_line("Brontë w¬", 60)}'
     f"{abbyy_line('on', 90)}</par></text></block></page></document>",
-    "jats.nxml": """<article><front><journal-meta><journal-title>Notes</journal-title></journal-meta>
+    "jats.nxml": """<article><front>
+<journal-meta><journal-title>Notes</journal-title></journal-meta>
 <article-meta><article-id pub-id-type="doi">10.1000/1</article-id>
 <title-group><article-title>On <italic>Villette</italic></article-title></title-group>
-<pub-date><year>2001</year></pub-date><pub-date><day>3</day><month>2</month><year>2001</year></pub-date>
+<pub-date><year>2001</year></pub-date>
+<pub-date><day>3</day><month>2</month><year>2001</year></pub-date>
 <permissions><p>Licence</p></permissions></article-meta></front>
 <body><p>Brontë<xref ref-type="bibr">1</xref> left.</p></body>
 <back><ref-list><ref>Gaskell</ref></ref-list></back></article>""",
@@ -228,7 +237,8 @@ TEXTUAL = {
     ),
     "web.html": """<!DOCTYPE html><html lang="en-GB"><head><title>Haworth</title><style>p{}</style>
 </head><body><nav>Home</nav><p><b>B</b>rontë<sup><a href="#n">1</a></sup> lived in<br>Haworth.
-<script>var a</script><ul><li>Anne<li>Emily</ul><table><tr><td>York<td>Leeds</table></body></html>""",
+<script>var a</script><ul><li>Anne<li>Emily</ul>
+<table><tr><td>York<td>Leeds</table></body></html>""",
     "generic.xml": "<letters><letter><from>Brontë</from><to>Nussey</to>"
     "<text>From <em>H</em>aworth, in <place>Yorkshire</place>.</text></letter></letters>",
     "lines.jsonl": json.dumps(
@@ -248,7 +258,8 @@ BINARY = {
     ),
     "note.docx": docx(
         "<w:p><w:r><w:t>Bron</w:t></w:r>\n<w:del><w:r><w:delText>x</w:delText></w:r></w:del>"
-        "<w:r><w:instrText>PAGE</w:instrText><w:t>të</w:t></w:r></w:p><w:p><w:r><w:t>Haworth</w:t></w:r></w:p>"
+        "<w:r><w:instrText>PAGE</w:instrText><w:t>të</w:t></w:r></w:p>"
+        "<w:p><w:r><w:t>Haworth</w:t></w:r></w:p>"
     ),
     "paper.pdf": pdf(
         column(50, 500, ["Brontë went to Brus-", "sels in 1842."]), info="/Title(Notes)"

@@ -53,7 +53,8 @@ def test_oai_with_dublin_core(shelf):
     [(MODS, "mods"), (marc_record("a"), "marc"), ("<a><b>York</b></a>", "xml")],
 )
 def test_oai_wraps_any_schema(shelf, payload, format_):
-    record = f"<record><header><identifier>x</identifier></header><metadata>{payload}</metadata></record>"
+    header = "<header><identifier>x</identifier></header>"
+    record = f"<record>{header}<metadata>{payload}</metadata></record>"
     document = shelf.one("a.xml", oai(f"<GetRecord>{record}</GetRecord>"))
     assert (document.format, document.record) == (format_, "x")
 

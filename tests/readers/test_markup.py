@@ -21,7 +21,7 @@ from tests.readers.samples import SAMPLES, tei
         ("<p>L<choice>\n<orig>v</orig>\n<corr>o</corr>\n</choice>ndon</p>", ["London"]),
         ("<p><del>Paris</del><add>Rome</add></p>", ["Rome"]),
         ('<p>Lo<gap extent="1 letter"><desc>lost</desc></gap>don</p>', ["Lo•don"]),
-        ("<p>Mary<note><p>A nurse.</p></note> Seacole came.</p>", ["Mary Seacole came.", "A nurse."]),
+        ("<p>Mary<note><p>A nurse.</p></note> Seacole.</p>", ["Mary Seacole.", "A nurse."]),
         ("<p><forename>Ada</forename><surname>Lovelace</surname></p>", ["Ada Lovelace"]),
     ],
 )  # fmt: skip
@@ -70,7 +70,8 @@ def test_tei_date_is_the_works(shelf):
 
 
 def test_older_tei(shelf):
-    tcp = '<ETS><HEADER>Header</HEADER><EEBO><IDG>1</IDG><TEXT><PB N="3"/><P>Lon∣don</P></TEXT></EEBO></ETS>'
+    text = '<TEXT><PB N="3"/><P>Lon∣don</P></TEXT>'
+    tcp = f"<ETS><HEADER>Header</HEADER><EEBO><IDG>1</IDG>{text}</EEBO></ETS>"
     document = shelf.one("a.xml", tcp)
     assert (document.text, page_of(document, "London")) == ("London", (1, "3"))
     p4 = (
@@ -148,3 +149,9 @@ def test_json_lines(shelf):
     assert (first.record, first.metadata.date) == ("a", "1847")
     assert (first.text, second.record) == ("Brontë wrote.\n\nSo did Anne.", "2")
     assert "line 3" in shelf.warnings[0]
+
+
+def test_json_lines_as_other_programs_write_them(shelf):
+    lines = '{"id": 1.0, "text": "\\u001b[32mYork\\u001b[0m"}\r{"id": 2, "text": "A\u2028B"}\r'
+    documents = shelf.read("a.jsonl", lines)
+    assert [(d.record, d.text) for d in documents] == [("1", "York"), ("2", "A B")]

@@ -99,7 +99,8 @@ def test_mets_without_articles_is_one_document(shelf, pages):
 
 def test_mets_articles(shelf, pages):
     logical = (
-        '<div ID="one" TYPE="ARTICLE" LABEL="France"><fptr><area FILEID="f1" BEGIN="a0" END="a2"/></fptr></div>'
+        '<div ID="one" TYPE="ARTICLE" LABEL="France">'
+        '<fptr><area FILEID="f1" BEGIN="a0" END="a2"/></fptr></div>'
         '<div ID="two" TYPE="article"><div><fptr><area FILEID="f1" BEGIN="b1"/></fptr></div></div>'
     )
     link = '<smLink xlink:from="two" xlink:to="p2"/>'

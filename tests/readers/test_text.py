@@ -18,25 +18,36 @@ Produced by volunteers
 on the Internet
 
 """
-FOOTER = "\n\nEnd of Project Gutenberg's Adventures\n\n*** END OF THIS PROJECT GUTENBERG EBOOK ***\nTerms"
+FOOTER = """
+
+End of Project Gutenberg's Adventures
+
+*** END OF THIS PROJECT GUTENBERG EBOOK ***
+Terms"""
 
 
 @pytest.mark.parametrize(
     ("raw", "paragraphs"),
     [
         ("Mary\nSeacole", ["Mary Seacole"]),
-        ("The nurse Mary\r\nSeacole sailed to the Crimea.", ["The nurse Mary Seacole sailed to the Crimea."]),
+        (
+            "The nurse Mary\r\nSeacole sailed to the Crimea.",
+            ["The nurse Mary Seacole sailed to the Crimea."],
+        ),
         ("One.\n \t\nTwo.", ["One.", "Two."]),
         ("Mary Seacole\nFlorence Nightingale", ["Mary Seacole", "Florence Nightingale"]),
         ("London\nParis\nRome", ["London", "Paris", "Rome"]),
         ("- met Ada Lovelace\n- Babbage too", ["- met Ada Lovelace", "- Babbage too"]),
-        ("Ada Lovelace\tLondon\nMarie Curie\tParis", ["Ada Lovelace", "London", "Marie Curie", "Paris"]),
+        (
+            "Ada Lovelace\tLondon\nMarie Curie\tParis",
+            ["Ada Lovelace", "London", "Marie Curie", "Paris"],
+        ),
         ("The _Beagle_ and a_b_c.", ["The Beagle and a_b_c."]),
         ("Boſton and Shefﬁeld", ["Boston and Sheffield"]),
         ("Zoe\u0308 in Lon\u200bdon\x00.", ["Zoë in London."]),
         ("<illegible> came home", ["<illegible> came home"]),
     ],
-)  # fmt: skip
+)
 def test_paragraphs(shelf, raw, paragraphs):
     assert shelf.paragraphs("a.txt", raw) == paragraphs
 

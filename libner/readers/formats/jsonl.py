@@ -38,16 +38,20 @@ def read(source: Source) -> Iterator[Document]:
 
 def _lines(source: Source) -> Iterator[str]:
     if is_utf_16(source.head):  # it cannot be cut into lines before it is decoded
-        yield from decoded(source.read_bytes()).split("\n")
+        yield from _split(source.read_bytes())
         return
     pending = bytearray()
     for chunk in source.chunks():
         whole, newline, rest = chunk.rpartition(b"\n")
         if newline:
-            yield from decoded(bytes(pending + whole)).split("\n")
+            yield from _split(bytes(pending + whole))
             pending.clear()
         pending += rest
-    yield decoded(bytes(pending))
+    yield from _split(bytes(pending))
+
+
+def _split(data: bytes) -> list[str]:
+    return re.split(r"\r?\n|\r(?!\Z)", decoded(data))  # not at U+2028, as `splitlines` would
 
 
 def _entry(source: Source, line: str) -> dict[str, Any] | None:
@@ -55,7 +59,7 @@ def _entry(source: Source, line: str) -> dict[str, Any] | None:
         steps = (1 if b in "[{" else -1 for b in _STRING_OR_BRACKET.findall(line) if b)
         source.limits.check_nesting(max(accumulate(steps), default=0))
     try:
-        entry = json.loads(line)
+        entry = json.loads(line, parse_float=lambda number: number.removesuffix(".0"))
     except (ValueError, RecursionError):
         return None
     return entry if isinstance(entry, dict) and isinstance(entry.get("text"), str) else None
