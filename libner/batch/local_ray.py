@@ -1,12 +1,13 @@
 """A private Ray instance that listens on loopback only and calls no outside address."""
 
+import io
 import os
 import secrets
 import shutil
 import signal
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
@@ -68,7 +69,8 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
         except Exception as error:
             raise LibnerError(f"Ray did not start ({error!r:.200}): try --workers 0.") from error
         signal.signal(signal.SIGTERM, ours)  # Ray has replaced it
-        yield
+        with redirect_stdout(io.StringIO()):  # where Ray prints its notice of a dead worker
+            yield
     finally:
         started = [p for p in psutil.Process().children(recursive=True) if p not in others]
         ray.shutdown()
