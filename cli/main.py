@@ -21,7 +21,8 @@ class _Libner(click.Group):
             say(f"libner: {error}")
             ctx.exit(ExitCode.BUSY if isinstance(error, IndexBusyError) else ExitCode.COULD_NOT_RUN)
         except KeyboardInterrupt:
-            say("libner: Stopped. Finished work is kept; the same command goes on from there.")
+            resumes = ctx.invoked_subcommand in ("annotate", "train")
+            say("libner: Stopped." + resumes * " The same command goes on from the finished work.")
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:

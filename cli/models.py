@@ -61,11 +61,21 @@ def evaluate(file: Path, model: str, backend: str, as_json: bool) -> None:
     _print_scores(evaluate(open_tagger(model, backend, say), corpus), as_json)
 
 
-@click.command()
+class _TakesTrainingFiles(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Spell `--train a b` as `--train a --train b`: click has no option of many values."""
+        spelt: list[str] = []
+        for word in args:
+            if spelt[-2:-1] == ["--train"] and not word.startswith("-"):
+                spelt.append("--train")
+            spelt.append(word)
+        return super().parse_args(ctx, spelt)
+
+
+@click.command(cls=_TakesTrainingFiles)
 @click.option(
     "--train", multiple=True, required=True, type=PATH, metavar="FILE...", help="CoNLL files."
 )
-@click.argument("more_train", nargs=-1, type=PATH, metavar="")
 @click.option("--dev", required=True, type=PATH, metavar="FILE", help="Scored at the end.")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The new model's folder.")
 @click.option(
@@ -76,7 +86,9 @@ def evaluate(file: Path, model: str, backend: str, as_json: bool) -> None:
     help="Treat a type as unlabelled in one file.",
 )
 @click.option("--encoder", default=Defaults.encoder, metavar="NAME|DIR", help="Hub name or folder.")
-@click.option("--revision", metavar="COMMIT", help="Of the encoder.  [default: the newest]")
+@click.option(
+    "--revision", metavar="COMMIT", help="Of the encoder.  [default: base's, or the newest]"
+)
 @click.option("--layers", type=COUNT, metavar="N", help="Keep only the encoder's lowest N layers.")
 @click.option(
     "--frozen-layers",
@@ -98,16 +110,14 @@ def evaluate(file: Path, model: str, backend: str, as_json: bool) -> None:
 @click.option("--batch-subwords", type=COUNT, default=Defaults.batch_subwords)
 @click.option("--seed", type=click.IntRange(0, 2**31), default=Defaults.seed)
 @options.json_option
-def train(
-    train: tuple[Path, ...], more_train: tuple[Path, ...], as_json: bool, **settings: Any
-) -> None:
+def train(as_json: bool, **settings: Any) -> None:
     """Train a model. After a kill, the same command resumes.
 
     Example: libner train --train letters.conll news.conll --dev dev.conll --out my-model
     """
     from libner.training.train import train as train_model
 
-    _print_scores(train_model(Defaults(train=(*train, *more_train), **settings), say), as_json)
+    _print_scores(train_model(Defaults(**settings), say), as_json)
 
 
 @click.command("train-parser")

@@ -38,15 +38,13 @@ def export(db: str, output: Path | None) -> None:
 
     Example: libner export --db index.sqlite --format jsonl --output index.jsonl
     """
-    from libner.index.database import index_path, open_for_reading
+    from libner.exports.output import output_file
+    from libner.index.database import index_files, open_for_reading
     from libner.index.queries import exported_documents
 
-    if output and output.resolve() == index_path(db):
+    if output and output.resolve() in index_files(db):
         raise LibnerError(f"{output} is the index itself: give --output another file.")
-    with (
-        open_for_reading(db) as connection,
-        click.open_file(output or "-", "w", encoding="utf-8") as file,
-    ):
+    with open_for_reading(db) as connection, output_file(output) as file:
         file.writelines(map(json_line, exported_documents(connection)))
 
 

@@ -1,5 +1,6 @@
 """The main job: scan, read, tag, write."""
 
+import mimetypes
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -16,12 +17,12 @@ from libner.batch.stream import tag_in_order
 from libner.batch.tagging import start_pool
 from libner.batch.worker import Failure, Result
 from libner.documents import Document, Mention
-from libner.index.database import index_path, open_for_writing
+from libner.index.database import index_files, open_for_writing
 from libner.index.writer import IndexWriter, Provenance, digest_of
 from libner.readers import READER_VERSION
 from libner.readers.languages import may_be_english
 from libner.tagger.agreement import agree
-from libner.tagger.config import find_model, fingerprint
+from libner.tagger.config import TAGGER_VERSION, find_model, fingerprint
 
 
 @dataclass
@@ -59,16 +60,18 @@ class _Run:
     ) -> None:
         self._index, self._settings, self._report = index, settings, report
         self._model_folder, self._model = model, fingerprint(model)
-        self.made_by = f"model {self._model}, readers {READER_VERSION}"
+        self.made_by = f"model {self._model}, tagger {TAGGER_VERSION}, readers {READER_VERSION}"
+        self.spared: set[Path] = set()  # pages that stay as they are, since their METS file failed
 
     def index_files(self, sources: list[SourceFile]) -> None:
+        files = [_FileInHand(source, _readable_bytes(source)) for source in sources]
         with ExitStack() as cleanup:
             reader = cleanup.enter_context(IsolatedReader(self._settings.reading.limits))
-            progress = cleanup.enter_context(closing(Progress(sum(s.size for s in sources))))
+            progress = cleanup.enter_context(closing(Progress(sum(f.bytes_left for f in files))))
             pool = cache(
                 lambda: start_pool(self._model_folder, self._settings, self._report, cleanup)
             )
-            for step in tag_in_order(self._read(sources, reader), pool):
+            for step in tag_in_order(self._read(files, reader), pool):
                 for item, text in step.advanced:
                     progress.advance(_bytes_done(item, text), len(text.split()))
                 for item, result in step.finished:
@@ -80,10 +83,10 @@ class _Run:
             self._report.workers = pool().workers if self._report.backend else 0
 
     def _read(
-        self, sources: list[SourceFile], reader: IsolatedReader
+        self, files: list[_FileInHand], reader: IsolatedReader
     ) -> Iterator[tuple[_Item, str]]:
-        for source in sources:
-            file = _FileInHand(source, source.size)
+        for file in files:
+            source = file.source
             for content in reader.read(source.path, source.root):
                 if isinstance(content, Document):
                     self._settings.reading.override(source.name, content)
@@ -101,7 +104,7 @@ class _Run:
         if not (self._settings.tag_all_languages or may_be_english(document.metadata.language)):
             return _Item(file, document), ""
         given = [(mention.start, mention.end) for mention in document.mentions]
-        digest = digest_of(self._model, document.text, given)
+        digest = digest_of(self._model, TAGGER_VERSION, document.text, given)
         reused, backend = self._index.earlier_tagging(digest) or (None, None)
         item = _Item(
             file, document, Provenance(READER_VERSION, self._model, backend, digest), reused
@@ -135,17 +138,21 @@ class _Run:
         source = file.source
         if file.failure:
             outcome = replace(outcome, state="failed", message=file.failure.cause)
+        elif outcome.state == "skipped" and source.known:
+            outcome = Outcome("failed", "it has turned into something unreadable; copy it again")
         self._report.file_ended(source.path, outcome)
         if outcome.state == "skipped":
-            if source.known:
-                self._index.remove_file(source.known.id)
             return
+        parts = [part.relative_to(source.root).as_posix() for part in source.parts]
+        if outcome.state == "failed":
+            self.spared.update(source.parts)
+            parts = parts or (source.known.parts if source.known else [])
         file_id = self._index.record_file(
             source.collection,
             source.name,
             state=outcome.state,
             message=outcome.message,
-            parts=[part.relative_to(source.root).as_posix() for part in source.parts],
+            parts=parts,
             stamp=source.stamp,
             digest=file.digest,
             settings=source.settings,
@@ -156,6 +163,12 @@ class _Run:
         if outcome.state == "indexed":
             was_indexed = source.known and source.known.state == "indexed"
             self._report.counts["updated" if was_indexed else "added"] += 1
+
+
+def _readable_bytes(source: SourceFile) -> int:
+    """Page images outweigh their text a thousandfold, and would swamp the time left."""
+    kind = mimetypes.guess_type(source.name)[0] or ""
+    return 0 if kind.startswith(("image/", "audio/", "video/")) else source.size
 
 
 def _bytes_done(item: _Item, tagged: str) -> float:
@@ -173,16 +186,18 @@ def _bytes_done(item: _Item, tagged: str) -> float:
 
 def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
     report = Report()
-    tops, model = resolve_paths(paths), find_model(settings.model)
+    resolve_paths(paths)  # a wrong path must not leave an empty index behind
+    model = find_model(settings.model)
     with open_for_writing(db) as connection:
         index = IndexWriter(connection)
         run = _Run(index, settings, model, report)
-        plan = Planner(index, settings, run.made_by, report).plan(tops, index_path(db))
+        plan = Planner(index, settings, run.made_by, report).plan(paths, index_files(db))
         index.commit()
         run.index_files(plan.to_read)
         # Last, so that a renamed file could take its mentions from its old self.
-        for file_id in plan.to_remove:
-            index.remove_file(file_id)
-            index.commit()
-        report.counts["removed"] = len(plan.to_remove)
+        for path, file_id in plan.to_remove.items():
+            if path not in run.spared:
+                index.remove_file(file_id)
+                index.commit()
+                report.counts["removed"] += 1
     return report

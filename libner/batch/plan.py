@@ -1,20 +1,19 @@
 """Compare the files on disk with the index: what to read, and what to remove."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Row
 
-from libner.batch.reading import content_digest
+from libner.batch.reading import content_digest, parts_of
 from libner.batch.report import Report
-from libner.batch.scan import printable, root_of, walk
+from libner.batch.scan import printable, resolve_paths, root_of, walk
 from libner.batch.settings import RunSettings
 from libner.errors import LibnerError
 from libner.index.writer import Collection, IndexWriter, digest_of
-from libner.readers import parts
 
 _SETTLED = ("indexed", "no_text")  # a failed or half-written file is read again
 
@@ -44,43 +43,76 @@ class SourceFile:
 @dataclass
 class Plan:
     to_read: list[SourceFile]
-    to_remove: list[int]  # ids of files
+    to_remove: dict[Path, int]  # ids of files that are gone, or now part of another
 
 
 class Planner:
+    """Paths are compared in their printable form, which is the one that the index stores."""
+
     def __init__(
         self, index: IndexWriter, settings: RunSettings, made_by: str, report: Report
     ) -> None:
         self._index, self._settings, self._made_by, self._report = index, settings, made_by, report
         self._collections = {collection.root: collection for collection in index.collections()}
-        self._unseen: list[Path] = []  # what could not be looked at is not taken for deleted
+        self._roots: dict[int, str] = {}  # of the collections that this run touches, by id
+        self._known: dict[Path, Row[Any]] = {}  # their files
+        self._unseen: set[Path] = set()  # what could not be looked at is not taken for deleted
 
-    def plan(self, tops: Sequence[Path], index_file: Path) -> Plan:
-        paths = [path for top in tops for path in walk(top, self._cannot_see)]
-        roots = [root_of(top) for top in tops]
-        for root in sorted(roots):
-            if not self._home_of(root):
-                name = printable(root.name) or "root"
-                self._collections[printable(root)] = self._index.add_collection(
-                    printable(root), name
-                )
-        known = {
-            Path(collection.root, row.path): row
-            for collection in self._collections.values()
-            if any(_related(Path(collection.root), Path(printable(top))) for top in tops)
-            for row in self._index.files(collection)
+    def plan(self, given: Sequence[Path], index_files: Container[Path]) -> Plan:
+        tops = resolve_paths(given, self._collections)
+        scope = set(map(_stored, tops))
+        self._add_collections(tops)
+        self._load_known(scope)
+        paths = (path for top in tops for path in walk(top, self._cannot_see))
+        found = {_stored(path): self._source(path) for path in paths if path not in index_files}
+        absent = self._known.keys() - found.keys()
+        gone = {
+            path
+            for path in absent
+            if not scope.isdisjoint(path.parents) and self._unseen.isdisjoint((path, *path.parents))
         }
-        found = [self._source(p, known) for p in paths if not str(p).startswith(str(index_file))]
-        gone = self._gone(known, {Path(printable(source.path)) for source in found}, tops)
-        self._refuse_mass_removal(known, gone, found)
-        self._settings.reading.check_overrides(
-            {source.name for source in found} | {row.path for row in known.values()},
-            self._report.say,
+        claimed = {_stored(part) for source in found.values() for part in source.parts}
+        # Pages are not indexed apart from a METS file that is damaged, or outside this run.
+        for path in (absent - gone) | {path for path in found if not found[path].parts}:
+            if row := self._known.get(path):
+                root = self._roots[row.collection_id]
+                claimed.update(_stored(Path(root, part)) for part in row.parts or ())
+        sources = [source for path, source in found.items() if path not in claimed]
+        self._refuse_mass_removal(gone, sources)
+        names = {source.name for source in sources} | {row.path for row in self._known.values()}
+        self._settings.reading.check_overrides(names, self._report.say)
+        removed = sorted(gone | (claimed & self._known.keys()))
+        return Plan(
+            list(filter(self._needs_reading, sources)), {p: self._known[p].id for p in removed}
         )
-        return self._sort_out(found, known, gone)
+
+    def _add_collections(self, tops: Sequence[Path]) -> None:
+        by_name = {collection.name: collection for collection in self._collections.values()}
+        for root in sorted(map(root_of, tops)):
+            if self._home_of(root):
+                continue
+            name = wanted = printable(root.name) or "root"
+            namesake = by_name.get(wanted)
+            if namesake:
+                name = f"{wanted}-{digest_of(printable(root))[:6]}"
+                if not Path(namesake.root).exists():
+                    self._report.say(
+                        f"note: the index also holds {namesake.root}, which is gone; if it has "
+                        "moved here, start a new index, or its documents will be listed twice"
+                    )
+            added = self._index.add_collection(printable(root), name)
+            self._collections[added.root] = by_name[name] = added
+
+    def _load_known(self, scope: set[Path]) -> None:
+        above = {parent for top in scope for parent in top.parents}
+        for collection in self._collections.values():
+            root = Path(collection.root)
+            if root in above or not scope.isdisjoint((root, *root.parents)):
+                self._roots[collection.id] = collection.root
+                self._known.update({root / row.path: row for row in self._index.files(collection)})
 
     def _cannot_see(self, path: Path, cause: str) -> None:
-        self._unseen.append(path)
+        self._unseen.add(_stored(path))
         self._report.fail(path, cause)
 
     def _home_of(self, folder: Path) -> Path | None:
@@ -88,63 +120,33 @@ class Planner:
         above = (folder, *folder.parents)
         return next((root for root in above if printable(root) in self._collections), None)
 
-    def _source(self, path: Path, known: dict[Path, Row[Any]]) -> SourceFile:
+    def _source(self, path: Path) -> SourceFile:
         root = self._home_of(path.parent) or path.parent
         name = printable(path.relative_to(root).as_posix())
-        row = known.get(Path(printable(path)))
+        row = self._known.get(_stored(path))
         source = SourceFile(path, root, self._collections[printable(root)], name, row)
         options = self._settings.reading.overrides.get(name), self._settings.tag_all_languages
         source.settings = digest_of(*options)
-        if row:
-            source.parts = [root / part for part in row.parts or ()]
-            source.take_stamp()
+        source.take_stamp()
+        # Known parts are looked up again too: a page that was missing may have come.
         if not row or row.stamp != source.stamp or row.parts or row.state != "indexed":
-            # Known parts are looked up again too: a page that was missing may have come.
-            source.parts = parts(path, root, self._settings.reading.limits)
+            source.parts = parts_of(path, root, self._settings.reading.limits)
             source.take_stamp()
         return source
 
-    def _gone(
-        self, known: dict[Path, Row[Any]], present: set[Path], tops: Sequence[Path]
-    ) -> set[Path]:
-        scope, unseen = ({Path(printable(p)) for p in paths} for paths in (tops, self._unseen))
-        return {
-            path
-            for path in known.keys() - present
-            if not scope.isdisjoint(path.parents) and unseen.isdisjoint((path, *path.parents))
-        }
-
-    def _refuse_mass_removal(
-        self, known: dict[Path, Row[Any]], gone: set[Path], found: list[SourceFile]
-    ) -> None:
+    def _refuse_mass_removal(self, gone: set[Path], sources: list[SourceFile]) -> None:
         """An unmounted disk looks just like a deleted collection. Renamed files do not count."""
-        held = Counter(row.collection_id for row in known.values())
-        lost = Counter(known[path].collection_id for path in gone)
+        held = Counter(row.collection_id for row in self._known.values())
+        lost = Counter(self._known[path].collection_id for path in gone)
         kinds = {path.suffix for path in gone}
-        new = Counter(s.collection.id for s in found if not s.known and s.path.suffix in kinds)
-        for collection in self._collections.values():
-            net_loss = lost[collection.id] - new[collection.id]
-            if 2 * net_loss > held[collection.id] and not self._settings.allow_mass_removal:
+        new = Counter(s.collection.id for s in sources if not s.known and s.path.suffix in kinds)
+        for key, root in self._roots.items():
+            if 2 * (lost[key] - new[key]) > held[key] and not self._settings.allow_mass_removal:
                 raise LibnerError(
-                    f"{lost[collection.id]} of the {held[collection.id]} files indexed from "
-                    f"{collection.root} are gone, so nothing was changed: check that its disk "
-                    "is mounted, or give --allow-mass-removal."
+                    f"{lost[key]} of the {held[key]} files indexed from {root} are gone, so "
+                    "nothing was changed: check that its disk is mounted, or give "
+                    "--allow-mass-removal."
                 )
-
-    def _sort_out(
-        self, found: list[SourceFile], known: dict[Path, Row[Any]], gone: set[Path]
-    ) -> Plan:
-        claimed = {part for source in found for part in source.parts}
-        # A run on a folder of pages must not index them apart from the METS file above it.
-        roots = {collection.id: collection.root for collection in self._collections.values()}
-        elsewhere = known.keys() - gone - {Path(printable(source.path)) for source in found}
-        for row in map(known.__getitem__, elsewhere):
-            claimed.update(Path(roots[row.collection_id], part) for part in row.parts or ())
-        absorbed = {Path(printable(part)) for part in claimed} & known.keys()
-        return Plan(
-            [s for s in found if s.path not in claimed and self._needs_reading(s)],
-            sorted(known[path].id for path in gone | absorbed),
-        )
 
     def _needs_reading(self, source: SourceFile) -> bool:
         row = source.known
@@ -162,5 +164,5 @@ class Planner:
         return False
 
 
-def _related(one: Path, other: Path) -> bool:
-    return one.is_relative_to(other) or other.is_relative_to(one)
+def _stored(path: Path) -> Path:
+    return Path(printable(path))

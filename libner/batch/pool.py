@@ -119,4 +119,4 @@ class RayPool:
             job.tries += 1
             self._waiting.appendleft(job)
         else:
-            job.results[job.first] = Failure(f"a worker {how} on it twice; please report this file")
+            job.results[job.first] = Failure(f"a worker {how} on it twice; try fewer --workers")

@@ -40,6 +40,13 @@ def content_digest(paths: list[Path]) -> str | None:
     return digest.hexdigest()[:24]
 
 
+def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
+    try:
+        return readers.parts(path, root, limits)
+    except Exception:  # this runs in the driver; reading the file apart will name the fault
+        return []
+
+
 def _read(path: Path, root: Path, limits: Limits) -> Iterator[Document | Outcome]:
     notes: list[str] = []
     try:

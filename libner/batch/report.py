@@ -87,7 +87,7 @@ class Report:
 class Progress:
     """Measured in bytes of files, the one size that is known before they are read."""
 
-    def __init__(self, total_bytes: int) -> None:
+    def __init__(self, total_bytes: float) -> None:
         layout = "{percentage:3.0f}% |{bar}| {desc}{remaining} left"
         self._bar = tqdm(
             total=total_bytes, bar_format=layout, disable=None, leave=False, smoothing=0

@@ -1,7 +1,7 @@
 """Find the files under the paths that the user gave."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 
 from libner.errors import LibnerError
@@ -12,14 +12,23 @@ def printable(path: str | Path) -> str:
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def resolve_paths(paths: Sequence[Path]) -> list[Path]:
+def _resolve(path: Path, roots: Container[str]) -> Path:
+    """A linked file keeps its name and folder, and so does a folder linked into a collection."""
+    real = path.resolve(strict=True)
+    absolute = path.absolute()
+    for parent in absolute.parents:
+        root, inner = parent.resolve(), absolute.relative_to(parent)
+        if printable(root) in roots and ".." not in inner.parts and not real.is_relative_to(root):
+            return root / inner
+    return real if real.is_dir() else path.parent.resolve() / path.name
+
+
+def resolve_paths(paths: Sequence[Path], roots: Container[str] = ()) -> list[Path]:
     """Absolute, and without those that lie inside another."""
     resolved = set()
     for path in paths:
         try:
-            real = path.resolve(strict=True)
-            # A linked file keeps its own name and folder.
-            resolved.add(real if real.is_dir() else path.parent.resolve() / path.name)
+            resolved.add(_resolve(path, roots))
         except (OSError, RuntimeError) as error:
             cause = getattr(error, "strerror", "its links form a loop")
             raise LibnerError(

@@ -5,13 +5,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol
 
-import psutil
-
 from libner.batch.report import Report
 from libner.batch.settings import RunSettings
 from libner.batch.worker import Result, Task, Worker
 from libner.errors import LibnerError
-from libner.tagger.hardware import GPU, cpu_count, gpu_count
+from libner.tagger.hardware import GPU, cpu_count, free_bytes, gpu_count
 from libner.tagger.prepare import PreparedModel, prepare
 
 _MOST_DEFAULT_WORKERS = 16  # on larger machines each gets more threads instead
@@ -46,14 +44,12 @@ class InProcess:
         return self._worker.tag(self._tasks.popleft())
 
 
-def pool_shape(wanted: int | None, cpus: int, gpus: int, free_bytes: int) -> tuple[int, int]:
+def pool_shape(wanted: int | None, cpus: int, gpus: int, memory: int) -> tuple[int, int]:
     """How many workers, and how many threads for each."""
     if gpus:
         workers = min(wanted or gpus, gpus)
     else:
-        workers = wanted or max(
-            1, min(cpus, _MOST_DEFAULT_WORKERS, free_bytes // _BYTES_PER_WORKER)
-        )
+        workers = wanted or max(1, min(cpus, _MOST_DEFAULT_WORKERS, memory // _BYTES_PER_WORKER))
     return workers, max(1, cpus // workers)
 
 
@@ -65,7 +61,7 @@ def start_pool(folder: Path, settings: RunSettings, report: Report, cleanup: Exi
     from libner.batch.local_ray import local_ray
 
     gpus = gpu_count() if model.backend == GPU else 0
-    shape = pool_shape(settings.workers, cpu_count(), gpus, psutil.virtual_memory().available)
+    shape = pool_shape(settings.workers, cpu_count(), gpus, free_bytes())
     # Ray starts a process ahead for each CPU that it is told of; our actors ask for none.
     cleanup.enter_context(local_ray(min(shape[0], 2), gpus))
     from libner.batch.pool import RayPool

@@ -21,6 +21,10 @@ def index_path(db: str) -> Path:
     return Path(db).expanduser().resolve()
 
 
+def index_files(db: str) -> set[Path]:
+    return {Path(f"{index_path(db)}{end}") for end in ("", "-wal", "-shm", "-journal", ".lock")}
+
+
 def _migrate(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
@@ -67,6 +71,8 @@ def _connect(path: Path, writing: bool) -> Iterator[Connection]:
         cause = str(error.orig)
         if "not a database" in cause:
             raise LibnerError(f"{path} is not a libner index: give --db another file.") from error
+        if "is locked" in cause:
+            raise IndexBusyError(f"Another program is writing to {path}: close it.") from error
         remedy = "restore it from a backup" if "malformed" in cause else "check its disk and rights"
         raise LibnerError(f"Cannot use the index {path} ({cause}): {remedy}.") from error
 

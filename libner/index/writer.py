@@ -5,7 +5,6 @@ import json
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, select, update
@@ -74,10 +73,7 @@ class IndexWriter:
         return [Collection(*row) for row in self._connection.execute(select(collections))]
 
     def add_collection(self, root: str, name: str) -> Collection:
-        taken = {collection.name for collection in self.collections()}
-        numbered = (f"{name}-{number}" for number in count(2))
-        free = name if name not in taken else next(n for n in numbered if n not in taken)
-        added = insert(collections).values(name=free, root=root).returning(collections)
+        added = insert(collections).values(name=name, root=root).returning(collections)
         return Collection(*self._connection.execute(added).one())
 
     def files(self, collection: Collection) -> Iterator[Row[Any]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from libner.errors import LibnerError
 
 FORMAT_VERSION = 1
+TAGGER_VERSION = 1  # raise it when the same model would find other mentions in the same text
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
 DEFAULT_MODEL = "base"

@@ -35,7 +35,7 @@ def fetch_encoder(name: str, revision: str | None) -> Path:
     except Exception as error:  # the hub client's errors share no narrower base
         cause = type(error).__name__
     raise LibnerError(
-        f"Could not download the encoder {name} from huggingface.co ({cause}): check the name "
-        "and the network, or copy the caches from another machine as the manual's "
+        f"Could not download the encoder {name} from huggingface.co ({cause}): check the name, "
+        "the network and the room on disk, or copy the caches from another machine as the manual's "
         "'Without a network' describes."
     )

@@ -1,5 +1,6 @@
 """What this machine has, and the back end that suits it."""
 
+import math
 import os
 import platform
 from importlib.metadata import version
@@ -11,8 +12,23 @@ BACKENDS = ("auto", "int8", "bf16", "fp32", "fp16")
 INT8, INT8_FULL_RANGE, GPU = "int8", "int8-full-range", "fp16"
 
 
+def _container_limit(name: str) -> list[int]:
+    """The numbers in a cgroup file; none if there is no such limit."""
+    path = Path("/sys/fs/cgroup", name)
+    words = path.read_text().split() if path.exists() else []
+    return [] if "max" in words else list(map(int, words))
+
+
 def cpu_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quota = _container_limit("cpu.max")
+    return min(cpus, math.ceil(quota[0] / quota[1])) if quota else cpus
+
+
+def free_bytes() -> int:
+    import psutil
+
+    return min([psutil.virtual_memory().available, *_container_limit("memory.max")])
 
 
 def gpu_count() -> int:

@@ -52,7 +52,10 @@ def _export_apart(model_folder: Path, target: Path, backend: str) -> None:
         cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
         if done.returncode == _EXPLAINED:
             raise LibnerError(cause)
-        raise LibnerError(f"Could not convert the model to int8 ({cause}): use --backend fp32.")
+        raise LibnerError(
+            f"Could not convert the model to int8 ({cause}): check that there are "
+            "2 GB of memory and 200 MB of disk to spare, or use --backend fp32."
+        )
     partial.rename(target)
 
 

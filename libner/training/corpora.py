@@ -9,6 +9,8 @@ from libner.errors import LibnerError
 from libner.tagger.decoding import Span
 from libner.text_files import decode
 
+# In sentences. A file that marks no documents must not go to the parser as one.
+_LONGEST_DOCUMENT, _PART = 400, 50
 _TAG = re.compile(r"O|[BIES]-\S+")
 
 
@@ -53,8 +55,11 @@ def _documents(path: Path, text: str) -> Iterator[LabelledDocument]:
         if not columns:
             rows.append([])
         elif columns[0] == "-DOCSTART-":
-            if any(rows):
-                yield _document([sentence for sentence in rows if sentence])
+            sentences = [sentence for sentence in rows if sentence]
+            size = _LONGEST_DOCUMENT if len(sentences) <= _LONGEST_DOCUMENT else _PART
+            yield from (
+                _document(sentences[at : at + size]) for at in range(0, len(sentences), size)
+            )
             rows = [[]]
         elif len(columns) > 1 and _TAG.fullmatch(columns[-1]):
             rows[-1].append((columns[0], columns[-1]))

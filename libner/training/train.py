@@ -11,7 +11,14 @@ import torch
 from tqdm import tqdm
 
 from libner.errors import LibnerError
-from libner.tagger.config import CONFIG_FILE, WEIGHTS_FILE, ModelConfig
+from libner.tagger.config import (
+    BUNDLED_MODELS,
+    CONFIG_FILE,
+    DEFAULT_MODEL,
+    WEIGHTS_FILE,
+    ModelConfig,
+    read_config,
+)
 from libner.tagger.download import fetch_encoder
 from libner.tagger.folder import build_model, load_model, load_tokenizer, save_model
 from libner.tagger.tagger import WordTagger
@@ -31,7 +38,10 @@ _REPORTS_PER_RUN = 20
 def _configure(settings: TrainingSettings, types: set[str]) -> tuple[ModelConfig, Path]:
     """The new model's config, and the folder of its pretrained encoder."""
     local = Path(settings.encoder).is_dir()
-    files = Path(settings.encoder) if local else fetch_encoder(settings.encoder, settings.revision)
+    base = read_config(BUNDLED_MODELS / DEFAULT_MODEL)
+    # The bundled model's commit is the one that a machine without a network has.
+    revision = settings.revision or (base.revision if settings.encoder == base.encoder else None)
+    files = Path(settings.encoder) if local else fetch_encoder(settings.encoder, revision)
     parser = Path(settings.parser)
     config = ModelConfig(
         encoder=_OWN_ENCODER if local else settings.encoder,
@@ -107,6 +117,10 @@ def train(settings: TrainingSettings, report: Callable[[str], None]) -> Scores:
         raise LibnerError(f"{out} holds something other than a libner model: give another --out.")
     corpora = {path: read_corpus(path) for path in settings.train}
     dev = read_corpus(settings.dev)
+    labels = {(path.resolve(), kind) for path, corpus in corpora.items() for kind in corpus.types}
+    for path, kind in settings.ignore_labels:
+        if (path.resolve(), kind) not in labels:
+            raise LibnerError(f"--ignore-labels: {path} is no training file with {kind} labels.")
     types = {kind for corpus in corpora.values() for kind in settings.labelled_types(corpus)}
     config, encoder_files = _configure(settings, types)
     torch.manual_seed(settings.seed)
@@ -122,6 +136,6 @@ def train(settings: TrainingSettings, report: Callable[[str], None]) -> Scores:
         _copy_encoder(encoder_files, out / _OWN_ENCODER)
     saved, tokenizer = load_model(out)
     scores = evaluate(WordTagger(config, tokenizer, TorchBackend(saved.to(trainer.device))), dev)
-    write_card(settings, config, list(corpora.values()), scores)
+    write_card(replace(settings, revision=config.revision), config, list(corpora.values()), scores)
     checkpoint.unlink(missing_ok=True)
     return scores

@@ -184,3 +184,48 @@ def test_given_names_win_where_they_overlap():
     given = [Mention(5, 10, "PER", source="document")]
     found = [Mention(0, 5, "LOC"), Mention(8, 12, "ORG"), Mention(12, 14, "LOC")]
     assert merge_mentions(given, found) == [found[0], given[0], found[2]]
+
+
+def make_issue(folder):
+    (folder / "pages").mkdir(parents=True)
+    (folder / "pages/1.xml").write_text(ALTO.format(DARWIN))
+    (folder / "mets.xml").write_text(METS)
+
+
+def test_a_damaged_mets_keeps_its_pages(libner, db, tmp_path):
+    make_issue(tmp_path / "issue")
+    libner.annotate(db, tmp_path / "issue")
+    (tmp_path / "issue/mets.xml").write_text(METS[:150])
+    for _ in range(2):
+        assert counts(libner.annotate(db, tmp_path / "issue", status=3)) == {"failed": 1}
+    assert [document["path"] for document in libner.export(db)] == ["mets.xml"]
+
+
+def test_pages_do_not_pass_for_renamed_files(libner, db, tmp_path):
+    for day in "123":
+        make_issue(tmp_path / "paper" / day)
+    libner.annotate(db, tmp_path / "paper")
+    for day in "12":
+        shutil.rmtree(tmp_path / "paper" / day)
+    assert "2 of the 3 files" in libner("annotate", tmp_path / "paper", "--db", db, status=1).stderr
+
+
+def test_only_the_index_itself_is_passed_over(libner, folder):
+    assert counts(libner.annotate(folder / "darwin", folder)) == {"added": 2}
+
+
+def test_a_linked_subfolder_keeps_its_root(libner, db, folder, tmp_path):
+    (folder / "1890s").rename(tmp_path / "other-disk")
+    (folder / "linked").symlink_to(tmp_path / "other-disk")
+    libner.annotate(db, folder)
+    assert counts(libner.annotate(db, folder / "linked")) == {"unchanged": 1}
+
+
+def test_a_failed_export_keeps_the_last_one(libner, db, folder, tmp_path):
+    libner.annotate(db, folder)
+    output = tmp_path / "export.jsonl"
+    libner("export", "--db", db, "--output", output)
+    with closing(sqlite3.connect(db)) as index:
+        index.execute("DROP TABLE mentions")
+    libner("export", "--db", db, "--output", output, status=1)
+    assert len(output.read_text().splitlines()) == 2

@@ -116,4 +116,4 @@ def test_each_worker_takes_a_gpu_and_a_deadly_passage_fails_alone(monkeypatch):
         workers.submit([(1, "fine"), (2, "deadly"), (3, "fine")])
         before, deadly, after = workers.next_results()
     assert (before[0].start, after[0].start) == (1, 3)
-    assert deadly == Failure("a worker crashed on it twice; please report this file")
+    assert deadly == Failure("a worker crashed on it twice; try fewer --workers")

@@ -113,3 +113,8 @@ def test_the_wheel_is_whole_and_keeps_to_its_own_names(root, tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert packed == {re.sub("^cli/", "libner_cli/", name) for name in tracked.split()}
+
+
+def test_a_second_dev_file_is_not_trained_on(libner):
+    result = libner("train", "--train", "a", "b", "--dev", "c", "d", "--out", "e", status=2)
+    assert "extra argument (d)" in result.stderr

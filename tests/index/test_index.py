@@ -37,6 +37,8 @@ def write(index, path, names, kind="LOC", layout=None):
         ("King, Martin Luther, Jr., 1929-1968", "PER", "Martin Luther King, Jr."),
         ("Scott, Walter, Sir, 1771-1832", "PER", "Walter Scott"),
         ("Victoria, Queen of Great Britain, 1819-1901", "PER", "Victoria, Queen of Great Britain"),
+        ("John Snow, M.D.", "PER", "John Snow, M.D."),
+        ("Wells, H.G.", "PER", "H.G. Wells"),
         ("Homer", "PER", "Homer"),
         ("Lloyd's", "ORG", "Lloyd's"),
         ("Boſton, Mass.", "LOC", "Boston, Mass."),
@@ -45,6 +47,13 @@ def write(index, path, names, kind="LOC", layout=None):
 )
 def test_facet_spellings(written, kind, spelling):
     assert spelling_of(written, kind) == spelling
+
+
+@pytest.mark.parametrize(
+    "pair", [("U.S.", "US"), ("The Times", "Times"), ("H. G. Wells", "H.G. WELLS")]
+)
+def test_one_name_has_one_key(pair):
+    assert key_of(pair[0]) == key_of(pair[1])
 
 
 def test_spellings_share_a_facet_under_the_best_one(db):

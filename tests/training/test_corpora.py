@@ -46,3 +46,9 @@ def test_the_three_measures():
     assert figures == {"strict": (50, 33.33), "relaxed": (100, 66.67), "token": (100, 50)}
     assert scores["strict"]["f1"] == 40
     assert scores["by_type"]["LOC"]["f1"] == 100
+
+
+def test_a_file_without_document_marks_is_taken_in_parts(tmp_path):
+    path = tmp_path / "a.conll"
+    path.write_text("Ada\tB-PER\n\n" * 420)
+    assert [len(document.spans) for document in read_corpus(path).documents] == [50] * 8 + [20]
