@@ -48,6 +48,7 @@ def parse_dates(written: str) -> Dates:
         return Dates(doubt="its year has no century")
     text = re.split(r"\bi\. ?e\.", text)[-1]  # "1775 [i.e. 1776]"
     text = re.sub(r"(?<=\d)[\[\]](?=\d)", "", text)
+    text = re.sub(r"(\d{4}\]?), \[?[c©]\d{4}", r"\1", text)  # "1957, c1950" adds a copyright
     found: list[Dates] = []
     for form in _FORMS:
         found += map(_dates_of, form.finditer(text))

@@ -16,18 +16,19 @@ _START = re.compile(
     re.IGNORECASE,
 )
 _END = re.compile(
-    r"(?:\*{3} ?END|(?<![^\n\u2029])[ *]{0,20}End)\s+(?:of\s+)?(?:th(?:e|is)\s+)?"
+    r"(?:\*{3} ?END|(?<![^\n\u2029])[ *]{0,20}(?:The )?End)\s+(?:of\s+)?(?:th(?:e|is)\s+)?"
     r"(?:COPYRIGHTED\s+)?Project\s+Gutenberg"
     r"|\*{3} ?START:? (?:FULL LICENSE|\*\*SMALL PRINT|\**THE SMALL PRINT!\**FOR COPYRIGHT)",
     re.IGNORECASE,
 )
 _CREDIT = re.compile(
-    r"\s*(?:Produced|(?:This )?e-?(?:text|book) (?:was )?(?:prepared|produced|scanned)"
-    r"|Transcribed|Scanned)\s+(?:by|from)\b.{0,600}?(?:\n[ \t]*\n|\u2029)",
+    r"(?:\s*+(?:(?:Produced|Transcribed|Scanned)\s+(?:by|from)\b"
+    r"|(?:This )?(?:e-?text|e-?book|file) (?:was )?(?:prepared|produced|scanned|typed|created)\b"
+    r"|Note: Project Gutenberg\b).{0,600}?(?:\n[ \t]*\n|\u2029)){1,3}",
     re.IGNORECASE | re.DOTALL,
 )
 _FIRST_LINE = re.compile(
-    r"Project Gutenberg(?:'s)? E-?(?:text|book),? (?:of )?(.{1,200}?)"
+    r"Project Gutenberg(?:(?:'s)? E-?(?:text|book),?|'s) (?:of )?(.{1,200}?)"
     r"(?:,?\s+by ([^\n*]{1,100})|\n\n|\*)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -75,11 +76,12 @@ def _metadata(source: Source, header: str) -> Metadata:
         return match[1] if match else None
 
     first_line = _FIRST_LINE.search(header)
+    authors = field("Authors?") or (first_line[2] if first_line else "") or ""
     number = re.search(r"\[E-?(?:Book|text) #(\d+)\]", header, re.IGNORECASE)
     return describe(
         source,
         title=field("Title") or (first_line[1] if first_line else None),
-        creators=[field("Authors?") or (first_line[2] if first_line else None)],
+        creators=authors.split("\n"),
         date=field("Original publication"),  # the release date is not the work's
         languages=[field("Language")],
         identifier=f"gutenberg:{number[1]}" if number else None,

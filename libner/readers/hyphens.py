@@ -11,8 +11,8 @@ LINE_END_HYPHENS = ("-", "\u2010", "¬", "⸗", "∣", SOFT_HYPHEN, TRUE_HYPHEN,
 
 _MARKS = f"-¬⸗∣{SOFT_HYPHEN}{TRUE_HYPHEN}"
 BREAK = re.compile(
-    rf"(?=[{_MARKS}{JOIN} \n])(?:"
-    rf"(?:(?<=\w)[{_MARKS}]{{1,2}})?[ \n]?{JOIN}[ \n]?"
+    rf"(?=[{_MARKS}={JOIN} \n])(?:"
+    rf"(?:(?<=\w)[{_MARKS}=]{{1,2}})?[ \n]?{JOIN}[ \n]?"
     rf"|(?<=\w)(?:[-¬⸗{TRUE_HYPHEN}]\n|-?[∣{SOFT_HYPHEN}][ \n]?)(?=\w)"
     rf"|{SOFT_HYPHEN}+)"
 )

@@ -11,7 +11,10 @@ from libner.readers.languages import normalise_languages
 from libner.readers.source import Source
 from libner.readers.spans import trimmed
 
-_DATE_IN_PATH = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)[-_/]?(0[1-9]|1[0-2])[-_/]?([0-3]\d)(?!\d)")
+# Two more digits may number the edition.
+_DATE_IN_PATH = re.compile(
+    r"(?<!\d)(1[5-9]\d\d|20\d\d)[-_/]?(0[1-9]|1[0-2])[-_/]?([0-3]\d)(?:0\d)?(?!\d)"
+)
 
 
 def describe(

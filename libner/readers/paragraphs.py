@@ -14,6 +14,7 @@ _TITLE_OR_INITIAL = re.compile(
 )
 _BULLET = re.compile(r"[-*•◦▪‣–·]\s")
 _NUMBERED = re.compile(r"\(?(?:(?:\d{1,3}|[IVX]{2,5})[.)]|[a-z]\))\s")
+_INVERTED = re.compile(r"[^\W\d_a-z][\w'’-]+, [^\W\d_a-z]")
 _LONGEST_WRAPPED_LINE = 200
 _LONGEST_ENTRY = 8  # words
 
@@ -45,6 +46,19 @@ def is_entry(text: str) -> bool:
     )
 
 
+def parts_names(upper: str, lower: str) -> bool:
+    """Whether one line ends in a capital and the next opens with a full name of its own."""
+    before, after = upper[-80:].split()[-1:], lower[:80].split()[:2]
+    if not before or len(after) < 2 or _TITLE_OR_INITIAL.search(before[0]):
+        return False
+    is_capitalised = all(word[0].isupper() and not word.isupper() for word in before + after)
+    return is_capitalised and after[0][-1].isalpha()
+
+
+def are_full_names(*lines: str) -> bool:
+    return all(is_entry(line) and 1 < len(line.split()) < 4 for line in lines)
+
+
 def split_paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     """The paragraphs, list items and headings of lines that stand in one block."""
     if not lines:
@@ -65,7 +79,31 @@ class _Shape:
         self._width = max(map(len, texts))
         self._bulleted = sum(bool(_BULLET.match(text)) for text in texts) > 1
         self._numbered = sum(bool(_NUMBERED.match(text)) for text in texts) > 1
-        self._is_list = _is_list(texts)
+        # Only without coordinates are characters a good measure of a line.
+        is_typed = len(lines) > 1 and lines[0].edges is None
+        self._is_list = _is_list(texts, is_typed)
+        self._is_unwrapped = _is_mostly_entries(texts) or (is_typed and self._is_ragged(texts))
+        self._labels = {
+            id(line)
+            for line, following in pairwise(lines if is_typed else ())
+            if self._is_label(line.text, following.text)
+        }
+
+    def _has_room(self, upper: str, lower: str, share: float = 0.8) -> bool:
+        """Whether the next word would have fitted on the line."""
+        return len(upper) + len(lower[:40].partition(" ")[0]) < share * self._width
+
+    def _is_ragged(self, texts: list[str]) -> bool:
+        """As a list, an index, verse, or a text with a paragraph on each line."""
+        if len(texts) < 4 or sum(text[:1].islower() for text in texts) > len(texts) / 10:
+            return False
+        return 3 * sum(self._has_room(*pair, 0.9) for pair in pairwise(texts)) >= len(texts) - 1
+
+    def _is_label(self, text: str, following: str) -> bool:
+        """A speaker or a heading, in capitals on a line of its own."""
+        if not text.isupper() or following.isupper() or following[:1].islower():
+            return False
+        return len(text) > 3 and self._has_room(text, following) and is_entry(text)
 
     def parts(self, above: Line, below: Line) -> bool:
         upper, lower = above.text, below.text
@@ -75,21 +113,59 @@ class _Shape:
             return True
         if lower[:1].islower():
             return False
-        is_short = len(upper) + len(lower[:40].partition(" ")[0]) < 0.8 * self._width
+        if id(above) in self._labels or (id(below) in self._labels and not upper.isupper()):
+            return not ends_broken(upper)
+        if self._is_unwrapped and not _may_go_on(upper, lower):
+            return True
+        is_short = self._has_room(upper, lower)
         if ends_sentence(upper):
             return is_short or self._width > _LONGEST_WRAPPED_LINE or _is_indented(above, below)
         if not (is_short and is_entry(upper)):
             return False
         is_set_apart = above.edges is not None or above.indent > below.indent + 8
-        return is_set_apart or is_entry(lower) or self._width > _LONGEST_WRAPPED_LINE
+        if is_set_apart or is_entry(lower) or self._width > _LONGEST_WRAPPED_LINE:
+            return True
+        is_heading = self._is_unwrapped and 5 * len(upper) < self._width
+        return are_full_names(upper) and (is_heading or parts_names(upper, lower))
 
 
-def _is_list(texts: list[str]) -> bool:
+def _may_go_on(upper: str, lower: str) -> bool:
+    """Whether a name or a phrase seems to be wrapped here, however short the line."""
+    last = upper[-40:].split()[-1]
+    if ends_broken(last) or last in _PARTICLES or _TITLE_OR_INITIAL.search(last):
+        return True
+    if last[0].islower():
+        return not ends_sentence(upper) and not is_entry(lower) and running_words(upper) > 2
+    is_open = last[0].isupper() and last[-1].isalpha() and not parts_names(upper, lower)
+    return is_open and not (upper == last and is_entry(lower))
+
+
+def _is_mostly_entries(texts: list[str]) -> bool:
+    if len(texts) < 4 or any(text[:1].islower() for text in texts):
+        return False
+    return sum(map(is_entry, texts)) >= 0.7 * len(texts) and not _are_run_in(texts)
+
+
+def _is_list(texts: list[str], is_typed: bool) -> bool:
+    if len(texts) > 2 and all(map(_INVERTED.match, texts)):  # an index
+        return True
     if not all(map(is_entry, texts)):
         return False
+    if _are_run_in(texts):
+        return False
     if all(text.isupper() for text in texts):  # more often a wrapped headline
-        return len(texts) > 3
-    return len(texts) > 2 or all(1 < len(text.split()) < 4 for text in texts)
+        has_particle = any(text.split()[0].lower() in _PARTICLES for text in texts)
+        is_roll = is_typed and len(texts) > 2 and are_full_names(*texts) and not has_particle
+        return is_roll or len(texts) > 3
+    return len(texts) > 2 or are_full_names(*texts)
+
+
+def _are_run_in(texts: list[str]) -> bool:
+    """Full names one after another with commas between, wrapped as any prose is."""
+    items = [item.split() for text in texts for item in re.split("[,;]", text)[1:-1]]
+    inner = sum(len(item) > 1 and item[-1].isalpha() for item in items)
+    openings = [len(re.split("[,;]", text)[0].split()) for text in texts]
+    return 2 * inner >= len(texts) and openings[0] > 1 and 1 in openings
 
 
 def _is_indented(above: Line, below: Line) -> bool:

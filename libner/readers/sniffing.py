@@ -28,7 +28,10 @@ _HOUSEKEEPING_NAME = re.compile(
 )
 _PROGRAM_ROOTS = {"svg", "schema", "stylesheet", "transform", "grammar", "ncx"}
 _HTML_ROOTS = {"html", "head", "body"}
-_HTML_FRAGMENT_ROOTS = {"p", "div", "h1", "h2", "title", "meta", "table", "pre", "ul", "center"}
+_HTML_FRAGMENT_ROOT = re.compile(
+    r"p|div|h[1-6r]|title|meta|link|base|script|style|table|pre|[uod]l|center|font|[bi]|br|img|span"
+    r"|blockquote|form|nav|main"
+)
 
 _PROLOG_AND_ROOT = re.compile(
     r"""(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>)*+
@@ -87,7 +90,9 @@ def _markup_kind(source: Source, start: str) -> str | None:
     if root in _HTML_ROOTS or re.match(r"<!doctype\s+html", start, re.IGNORECASE):
         return "html"
     if source.suffix in (".html", ".htm") and not declared:
-        is_fragment = root in _HTML_FRAGMENT_ROOTS or (not root and "</" in start)
+        is_fragment = _HTML_FRAGMENT_ROOT.fullmatch(root) or (
+            not root and re.search(r"(?i)</|<(br|p)\b", start)
+        )
         if is_fragment or (root and "xmlns" not in start and root in ("article", "section", "a")):
             return "html"
     if declared or (root and _MARKUP_SUFFIX.fullmatch(source.suffix)):

@@ -6,7 +6,7 @@ import stat
 import zlib
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from libner.readers.errors import UnreadableError, UnsupportedError
@@ -74,8 +74,26 @@ class Source:
             return Source(path, self.root, self.limits, self.warn)
         return None
 
+    def neighbour_in_any_case(self, reference: str) -> "Source | None":
+        """References that were written on Windows need not match a file's capitals."""
+        if not (wanted := self.neighbour(reference)):
+            return None
+        path = Path(os.path.normpath(self.root.absolute()))
+        try:
+            for name in wanted.path.relative_to(path).parts:
+                path /= _entries(path, path.stat().st_mtime_ns).get(name.casefold(), name)
+        except OSError:
+            return None
+        found = self.neighbour(str(path))
+        return found if found and found.exists() else None
+
     def exists(self) -> bool:
         return os.path.isfile(self.path)  # noqa: PTH113  (Path.is_file raises on an overlong name)
+
+
+@lru_cache(maxsize=16)
+def _entries(folder: Path, modified: int) -> dict[str, str]:
+    return {entry.name.casefold(): entry.name for entry in folder.iterdir()}
 
 
 def some_of(items: Iterable[str], shown: int = 5) -> str:

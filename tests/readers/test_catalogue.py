@@ -87,3 +87,60 @@ def test_records_are_streamed(shelf):
 def test_a_cut_off_file_of_records_fails(shelf):
     with pytest.raises(UnreadableError, match="cut off"):
         shelf.read("a.xml", SAMPLES["marc.xml"][:-100])
+
+
+def datafield(tag, *subfields, second=" "):
+    inner = "".join(f'<subfield code="{text[0]}">{text[1:]}</subfield>' for text in subfields)
+    return f'<datafield tag="{tag}" ind2="{second}">{inner}</datafield>'
+
+
+def test_marc_fields_of_a_full_record(shelf):
+    fields = (
+        datafield(245, "a\x98The\x9c Cossacks", "h[microform] :", "ba tale /"),
+        datafield(264, "c©1950", second="4"),
+        datafield(264, "c1957, c1950.", second="1"),
+        datafield(505, "tThe Nose", "rNikolai Gogol", "tMumu"),
+        datafield(800, "aTurgenev, Ivan."),
+        datafield(880, "6100-01/(N", "aТолстой, Лев."),
+    )
+    document = shelf.one("a.xml", marc(f"<record>{''.join(fields)}</record>"))
+    metadata = document.metadata
+    assert (metadata.title, metadata.date) == ("The Cossacks : a tale", "1957")
+    assert document.text.split("\n\n")[1:4] == ["The Nose", "Nikolai Gogol", "Mumu"]
+    assert names(document) == [("PER", "Turgenev, Ivan"), ("PER", "Толстой, Лев")]
+
+
+@pytest.mark.parametrize(
+    ("root", "tag"),
+    [("dublin_core", "dcvalue"), ('dim xmlns="http://www.dspace.org/xmlns/dspace/dim"', "field")],
+)
+def test_dspace(shelf, root, tag):
+    values = [
+        ("title", "alternative", "Memoirs"),
+        ("title", "none", "Adventures"),
+        ("contributor", "author", "Seacole, Mary"),
+        ("date", "accessioned", "1850"),
+        ("date", "issued", "1857"),
+        ("coverage", "spatial", "Kingston"),
+        ("description", "provenance", "Uploaded"),
+    ]
+    fields = "".join(
+        f'<{tag} mdschema="dc" element="{element}" qualifier="{qualifier}">{text}</{tag}>'
+        for element, qualifier, text in values
+    )
+    document = shelf.one("a.xml", f"<{root}>{fields}</{root.split()[0]}>")
+    assert document.text == "Adventures\n\nMemoirs\n\nSeacole, Mary\n\nKingston"
+    assert (document.metadata.title, document.metadata.date) == ("Adventures", "1857")
+    assert names(document) == [("PER", "Seacole, Mary"), ("LOC", "Kingston")]
+
+
+def test_dublin_core_fields_that_hold_several_things(shelf):
+    record = (
+        "<dc><creator>Seacole, Mary; Herbert, Sidney</creator>"
+        "<description>&lt;p&gt;Bront&amp;euml;&lt;/p&gt;&lt;p&gt;York&lt;/p&gt;</description>"
+        "<description>Hull\n\nBath</description>"
+        "<description>Made available in DSpace on 2011-01-01</description></dc>"
+    )
+    document = shelf.one("a.xml", record)
+    assert document.text.split("\n\n")[2:] == ["Brontë", "York", "Hull", "Bath"]
+    assert names(document) == [("PER", "Seacole, Mary"), ("PER", "Herbert, Sidney")]

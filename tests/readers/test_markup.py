@@ -1,7 +1,7 @@
 import pytest
 
 from tests.readers.checks import boxes_of, names, page_of
-from tests.readers.samples import SAMPLES, tei
+from tests.readers.samples import SAMPLES, docx, tei
 
 
 @pytest.mark.parametrize(
@@ -155,3 +155,78 @@ def test_json_lines_as_other_programs_write_them(shelf):
     lines = '{"id": 1.0, "text": "\\u001b[32mYork\\u001b[0m"}\r{"id": 2, "text": "A\u2028B"}\r'
     documents = shelf.read("a.jsonl", lines)
     assert [(d.record, d.text) for d in documents] == [("1", "York"), ("2", "A B")]
+
+
+@pytest.mark.parametrize(
+    ("body", "paragraphs"),
+    [
+        ("<p><subst><del>Bath</del> <add>New</add> <add>York</add></subst></p>", ["New York"]),
+        ("<p><app><rdgGrp><rdg>Hull</rdg><lem>Bath</lem></rdgGrp></app></p>", ["Bath"]),
+        ("<p>Sid<metamark>^</metamark>ney <expan>L<am>~</am>ord</expan></p>", ["Sidney Lord"]),
+        ('<p>York<hi rend="sup">2</hi> on the 4<hi rend="sup">th</hi></p>', ["York on the 4th"]),
+        ('<p>Lon=<lb break="no"/>don Scu<lb rend="hyphen"/>tari</p>', ["London Scutari"]),
+        ("<p><s>In York.</s><s>Not Hull.</s></p>", ["In York. Not Hull."]),
+        ("<bibl><author>Austen</author><title>Emma</title></bibl>", ["Austen", "Emma"]),
+        ("<dateline><placeName>Bath</placeName><date>May</date></dateline>", ["Bath", "May"]),
+    ],
+)
+def test_tei_editions(shelf, body, paragraphs):
+    assert shelf.paragraphs("a.xml", tei(body)) == paragraphs
+
+
+def test_tei_page_turns_inside_a_deletion(shelf):
+    document = shelf.one("a.xml", tei('<p>York <del>or<pb n="9"/>so</del> Hull</p>'))
+    assert (document.text, page_of(document, "Hull")) == ("York Hull", (2, "9"))
+
+
+def test_tei_title_is_read_as_the_text_is(shelf):
+    header = (
+        "<fileDesc><titleStmt><title>To<note>A draft.</note><lb/>"
+        "<choice><abbr>Ld</abbr><expan>Lord</expan></choice> Raglan</title></titleStmt></fileDesc>"
+    )
+    assert shelf.one("a.xml", tei("<p>A</p>", header)).metadata.title == "To Lord Raglan"
+
+
+@pytest.mark.parametrize(
+    ("page", "paragraphs"),
+    [
+        ("<font size=2>In York<p>In Hull", ["In York", "In Hull"]),
+        ("In York<p>In Hull", ["In York", "In Hull"]),
+        ("<p>York<span class=MsoFootnoteReference>[1]</span></p>", ["York"]),
+        ("<p>York<span style='mso-tab-count:1'>&nbsp;</span>Hull</p>", ["York", "Hull"]),
+        ("<p>York<sup>3</sup><b style='display:none'>Hull</b> km<sup>2</sup></p>", ["York km2"]),
+        ("<p><a href='/1'>York</a><a href='/2'>Hull</a></p>", ["York", "Hull"]),
+        ("<pre>In <a href='/1'>York</a>\n\nHull</pre>", ["In York", "Hull"]),
+        ("<div><div class='site-header'>Home</div>York<footer>Terms</footer></div>", ["York"]),
+    ],
+)
+def test_html_as_people_and_programs_write_it(shelf, page, paragraphs):
+    assert shelf.paragraphs("a.htm", page) == paragraphs
+
+
+def test_docx_hidden_text_and_note_marks(shelf):
+    body = (
+        "<w:p><w:r><w:t>York</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>x</w:t></w:r>"
+        '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>3</w:t></w:r>'
+        "<w:r><w:ptab/><w:t>Hull</w:t></w:r></w:p>"
+    )
+    assert shelf.paragraphs("a.docx", docx(body)) == ["York", "Hull"]
+
+
+def test_ead_as_archivists_software_exports_it(shelf):
+    document = shelf.one(
+        "a.xml",
+        "<ead><archdesc><did><unittitle>Papers<unitdate>1850</unitdate></unittitle>"
+        '<origination label="source">A dealer</origination><langmaterial>French</langmaterial>'
+        '</did><controlaccess><geogname><part>Crimea</part><part localtype="x">History</part>'
+        "</geogname></controlaccess></archdesc></ead>",
+    )
+    metadata = document.metadata
+    assert (metadata.title, metadata.creator, metadata.language) == ("Papers 1850", None, "fr")
+    assert names(document) == [("LOC", "Crimea")]
+
+
+def test_a_set_of_jats_articles(shelf):
+    first = SAMPLES["jats.nxml"].decode()
+    both = f"<pmc-articleset>{first}{first.replace('1000/1', '1000/2')}</pmc-articleset>"
+    assert [document.record for document in shelf.read("a.xml", both)] == ["10.1000/1", "10.1000/2"]

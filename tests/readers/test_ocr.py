@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from libner.readers import Limits, NoTextError, UnreadableError, parts
@@ -147,3 +149,42 @@ def test_mets_of_images_alone_needs_ocr(shelf):
     with pytest.raises(NoTextError) as raised:
         shelf.read("mets.xml", mets(["1.jp2"]))
     assert raised.value.needs_ocr
+
+
+def test_alto_reading_order(shelf):
+    order = '<ReadingOrder><OrderedGroup><ElementRef REF="b1"/></OrderedGroup></ReadingOrder>'
+    page = alto(alto_line(["Second."], 400), alto_line(["First."], 500), head=order)
+    assert shelf.paragraphs("a.xml", page) == ["First.", "Second."]
+
+
+def on_one_page(references):
+    """A METS file in which the first page has all these files."""
+    pointers = "".join(f'<fptr FILEID="f{at + 1}"/>' for at in range(len(references)))
+    return re.sub("<fptr.*/>", pointers, mets(references))
+
+
+def test_mets_with_page_hocr_and_text_pages(shelf):
+    files = {"1.xml": SAMPLES["page.xml"], "2.hocr": SAMPLES["hocr.html"], "3.txt": "At York."}
+    paths = [shelf.put(name, content) for name, content in files.items()]
+    document = shelf.one("mets.xml", mets(list(files)))
+    pages = [page_of(document, word) for word in ("Haworth", "Brussels", "York")]
+    assert pages == [(1, "11"), (2, "12"), (3, "13")]
+    assert parts(shelf.root / "mets.xml", shelf.root, Limits()) == paths
+
+
+def test_mets_page_in_several_forms_is_read_once(shelf):
+    files = {
+        "regions.xml": "<PcGts><Page><TextRegion/></Page></PcGts>",
+        "words.xml": SAMPLES["page.xml"],
+        "words.txt": "Haworth",
+        "words.pdf": SAMPLES["paper.pdf"],
+        "issue_1.xml": "",
+    }
+    files["issue_1.xml"] = issue = on_one_page(list(files)[:-1])
+    paths = [shelf.put(name, content) for name, content in files.items()]
+    assert shelf.paragraphs("issue.xml", issue) == ["Brontë", "Haworth"]
+    assert parts(shelf.root / "issue.xml", shelf.root, Limits()) == paths
+
+
+def test_mets_references_in_other_capitals(shelf, pages):
+    assert shelf.one("issue/mets.xml", mets(["ALTO/2.XML"])).text == "Seacole for it."

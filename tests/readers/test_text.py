@@ -132,3 +132,21 @@ def test_two_million_characters_are_read_to_the_end(shelf):
 @pytest.mark.parametrize("mark", ".-_*<&\"'[ \t\xad")
 def test_a_long_run_of_one_mark_is_read(shelf, mark):
     assert shelf.one("a.txt", f"From {mark * 100_000} London").text.endswith("London")
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [
+        "This etext was typed by volunteers.",
+        "E-text prepared by volunteers\n\n\nNote: Project Gutenberg has it in HTML too.",
+    ],
+)
+def test_gutenberg_credits_and_joint_authors(shelf, credit):
+    document = shelf.one(
+        "a.txt",
+        "Title: Poems\nAuthor: Emily Brontë\n        Anne Brontë\n\n"
+        f"*** START OF THE PROJECT GUTENBERG EBOOK POEMS ***\n\n{credit}\n\nAt Haworth.\n\n"
+        "The end of Project Gutenberg Etext of Poems\n",
+    )
+    assert document.text == "At Haworth."
+    assert document.metadata.creator == "Emily Brontë; Anne Brontë"

@@ -16,8 +16,11 @@ class _Format(NamedTuple):
     has_parts: bool = False  # the module also has `parts(source) -> list[Source]`
 
 
-_RECORD_SIGN = r"<(\w+:)?(mods|leader|controlfield|datafield|dcvalue)\b|purl\.org/dc/(elem|terms)"
-_RECORD_WRAPPERS = r"\w*(collection|records?|response)|rdf|metadata|qualifieddc|dublin_core"
+_RECORD_SIGN = (
+    r"<(\w+:)?(mods|leader|controlfield|datafield|dcvalue)\b"
+    r"|xmlns/dspace/dim|purl\.org/dc/(elem|terms)"
+)
+_RECORD_WRAPPERS = r"\w*(collection|records?|response)|rdf|metadata|qualifieddc|dublin_core|dim"
 
 # The first row that fits is taken.
 _FORMATS = (
@@ -34,7 +37,7 @@ _FORMATS = (
     _Format("page", "pcgts"),
     _Format("djvu", "djvuxml", has_parts=True),
     _Format("abbyy", "document", r"FineReader|<(\w+:)?charParams\b"),
-    _Format("jats", "article", r"<(\w+:)?front[\s>]"),
+    _Format("jats", "article|pmc-articleset", r"<(\w+:)?front[\s>]"),
     _Format("ead", "ead"),
     _Format("catalogue", "oai-pmh|mods|modscollection|dc"),
     _Format("catalogue", _RECORD_WRAPPERS, _RECORD_SIGN),

@@ -40,7 +40,8 @@ def sheets_of(source: Source, root: Element) -> list[Sheet]:
     pages = list(root.iter("page"))
     source.limits.check_pages(len(pages))
     tags = {tag.get("ID", ""): tag for tag in root.iterfind("tags/*")}
-    sheets = [_PageReader(page, tags).sheet(at) for at, page in enumerate(pages, 1)]
+    order = {ref.get("REF"): at for at, ref in enumerate(root.iterfind("readingorder//elementref"))}
+    sheets = [_PageReader(page, tags, order).sheet(at) for at, page in enumerate(pages, 1)]
     stated = [numbers(page.get("PHYSICAL_IMG_NR")) for page in pages]
     counted = [int(number[0]) for number in stated if number and 1 <= number[0] < 1e6]
     if len(set(counted)) == len(sheets):
@@ -53,6 +54,7 @@ def sheets_of(source: Source, root: Element) -> list[Sheet]:
 class _PageReader:
     page: Element
     tags: dict[str, Element]
+    order: dict[str | None, int]
     _size: list[float] = field(default_factory=list)
     _words: list[Word] = field(default_factory=list)
     _anchors: dict[str, range] = field(default_factory=dict)
@@ -61,11 +63,18 @@ class _PageReader:
 
     def sheet(self, number: int) -> Sheet:
         self._size = _page_size(self.page)
-        blocks = [self._block(block) for block in self.page.iter("textblock")]
+        blocks = [
+            self._block(block) for block in sorted(self.page.iter("textblock"), key=self._rank)
+        ]
         self._anchor(self.page, 0)
         if [word.text for word in self._words] == [_PLACEHOLDER]:
             self._words[0].text = ""
         return Sheet(number, self.page.get("PRINTED_IMG_NR"), blocks, self._anchors)
+
+    def _rank(self, block: Element) -> int:
+        """Blocks that the reading order leaves out follow in file order."""
+        names = (element.get("ID") for element in (block, *block.iterancestors()))
+        return next((self.order[n] for n in names if n and n in self.order), len(self.order))
 
     def _anchor(self, element: Element, start: int) -> None:
         self._anchors[element.get("ID", "")] = range(start, len(self._words))

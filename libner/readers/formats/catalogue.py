@@ -12,7 +12,17 @@ from libner.readers.source import Source
 from libner.readers.spans import compose, fingerprint
 from libner.readers.xml_files import Element, stream_xml, text_at, text_of
 
-_UNITS = ("record", "mods", "dc", "qualifieddc", "dublin_core", "metadata", "Description", "error")
+_UNITS = (
+    "record",
+    "mods",
+    "dc",
+    "qualifieddc",
+    "dublin_core",
+    "dim",
+    "metadata",
+    "Description",
+    "error",
+)
 
 
 def read(source: Source) -> Iterator[Document]:

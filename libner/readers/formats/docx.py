@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from libner.documents import Document, Metadata
 from libner.readers.cleaning import PARAGRAPH
 from libner.readers.hyphens import SOFT_HYPHEN, TRUE_HYPHEN
-from libner.readers.markup import Meaning, Part, Prose
+from libner.readers.markup import Meaning, Part, Prose, Raised
 from libner.readers.metadata import describe
 from libner.readers.source import Source
 from libner.readers.spans import compose
-from libner.readers.xml_files import Element, parse_xml, text_at
+from libner.readers.xml_files import Element, attribute, parse_xml, text_at, text_of
 from libner.readers.zip_files import Package, open_package
 
 _TEXT_PARTS = ("document", "document2", "footnotes", "endnotes")
@@ -22,6 +22,7 @@ _MEANINGS: dict[object, Meaning] = {
     "softhyphen": SOFT_HYPHEN,
     "nobreakhyphen": TRUE_HYPHEN,
     "tab": PARAGRAPH,  # it parts the columns of a typed list
+    "ptab": PARAGRAPH,
     **dict.fromkeys(("del", "movefrom", "fallback", "ppr", "rpr", "rt"), Part.LEFT_OUT),
 }
 
@@ -32,9 +33,20 @@ def read(source: Source) -> Iterator[Document]:
         for name in (f"word/{part}.xml" for part in _TEXT_PARTS):
             if name in package:
                 root = _only_typed_text(parse_xml(source, package.read(name)))
-                prose.read(root, lambda element: _MEANINGS.get(element.tag, Part.INLINE))
+                prose.read(root, _meaning_of)
         metadata = _metadata(source, package)
     yield compose("docx", prose.spans(), metadata)
+
+
+def _meaning_of(element: Element) -> Meaning:
+    if element.tag == "br" and attribute(element, "type") == "page":
+        return Part.BLOCK
+    for style in element.iterfind("rpr/*") if element.tag == "r" else ():
+        if style.tag == "vanish" and attribute(style, "val") not in ("0", "false", "off"):
+            return Part.LEFT_OUT
+        if style.tag == "vertalign" and attribute(style, "val") == "superscript":
+            return Raised(text_of(element))
+    return _MEANINGS.get(element.tag, Part.INLINE)
 
 
 def _only_typed_text(root: Element) -> Element:

@@ -5,17 +5,26 @@ from collections import defaultdict
 
 from libner.documents import Metadata
 from libner.readers.dates import parse_dates
-from libner.readers.formats.fields import Field, Record
+from libner.readers.formats.fields import Field, Record, paragraphs_of
 from libner.readers.metadata import describe, is_url
 from libner.readers.source import Source
-from libner.readers.xml_files import Element, attribute, text_of
+from libner.readers.xml_files import Element, attribute
 
 _SIGNS = ("title", "creator", "description", "subject", "dcvalue")
+_AGENTS = ("creator", "author", "contributor")
+_HEADINGS = ("subject", "coverage", "spatial")
 _TEXTS = (
     *("title", "alternative", "creator", "author", "contributor", "description", "abstract"),
     *("tableofcontents", "subject", "coverage", "spatial", "publisher"),
 )
-_DSPACE_HOUSEKEEPING = {"accessioned", "available", "provenance", "updated"}
+# DSpace's qualifiers that have a meaning of their own. The first four are housekeeping.
+_QUALIFIERS = {
+    *("accessioned", "available", "provenance", "updated"),
+    *("author", "created", "issued", "alternative", "spatial"),
+}
+_DEPOSIT_NOTE = re.compile(
+    r"Made available in DSpace|(Submitted|Approved) .{0,200} on \d{4}-\d\d-\d\dT"
+)
 # As catalogues write a person, and nothing else: "Nightingale, Florence, 1820-1910".
 _CAPITALISED = r"[^\W\d_a-z][^\W\d]*+\.?"
 _INVERTED_NAME = re.compile(
@@ -26,24 +35,36 @@ _COMPANY = re.compile(r"\b(Inc|Ltd|Co|LLC|Company|University|Department|Dept|Lib
 
 
 def is_record(element: Element) -> bool:
+    if element.find("field[@mdschema]") is not None:  # DSpace's DIM
+        return True
     return any(len(child) == 0 or child.tag == "title" for child in element.iterchildren(*_SIGNS))
 
 
 def record_of(source: Source, record: Element) -> Record:
-    values = _values(record)
+    values = _values(source, record)
     fields = [
         Field(text, _type(name, text))
         for name in _TEXTS
         for value in values[name]
-        for text in (re.split("; ?| ?-- ?", value) if name == "subject" else [value])
+        for text in _items(name, value)
         if not is_url(text)
         and (name != "subject" or re.search(r"[^\W\d]{2}\D", text))  # no class marks
     ]
-    return Record("dc", describe_dublin_core(source, record), fields)
+    return Record("dc", _metadata(source, values), fields)
+
+
+def _items(name: str, value: str) -> list[str]:
+    """CONTENTdm and others put several names or headings in one field."""
+    if name in _HEADINGS or name in _AGENTS:
+        return re.split("; ?| ?-- ?" if name in _HEADINGS else "; ?", value)
+    return [value]
 
 
 def describe_dublin_core(source: Source, record: Element) -> Metadata:
-    values = _values(record)
+    return _metadata(source, _values(source, record))
+
+
+def _metadata(source: Source, values: defaultdict[str, list[str]]) -> Metadata:
     dates = values["created"] or values["issued"] or values["date"]
     # A time of day betrays an upload, and the work is older than anything done to its file.
     dated = [date for date in dates if parse_dates(date).first] or dates
@@ -51,7 +72,7 @@ def describe_dublin_core(source: Source, record: Element) -> Metadata:
     identifiers = values["identifier"]
     return describe(
         source,
-        title=next(iter(values["title"]), None),
+        title=next(iter(values["title"] + values["alternative"]), None),
         creators=values["creator"] or values["author"] or values["contributor"],
         date=min(days or dated, key=lambda date: (parse_dates(date).first or "")[:4], default=None),
         languages=values["language"],
@@ -60,23 +81,17 @@ def describe_dublin_core(source: Source, record: Element) -> Metadata:
     )
 
 
-def _values(record: Element) -> defaultdict[str, list[str]]:
+def _values(source: Source, record: Element) -> defaultdict[str, list[str]]:
     values = defaultdict[str, list[str]](list)
     for child in record.iterchildren("*"):
         name = str(child.tag)
-        if name == "dcvalue":
+        if name in ("dcvalue", "field"):
             qualifier = child.get("qualifier", "")
-            is_kept = qualifier in _DSPACE_HOUSEKEEPING or qualifier in (
-                "author",
-                "created",
-                "issued",
-            )
-            name = qualifier if is_kept else child.get("element", "")
-        if (text := text_of(child)) and attribute(child, "event") not in (
-            "modification",
-            "conversion",
-        ):
-            values[name].append(text)
+            name = qualifier if qualifier in _QUALIFIERS else child.get("element", "")
+        texts = paragraphs_of(source, child)
+        is_about_the_file = attribute(child, "event") in ("modification", "conversion")
+        if texts and not is_about_the_file and not _DEPOSIT_NOTE.match(texts[0]):
+            values[name] += [" ".join(texts)] if name == "title" else texts
     return values
 
 
@@ -85,5 +100,4 @@ def _type(name: str, text: str) -> str | None:
     if name == "spatial":
         return "LOC"
     match = _INVERTED_NAME.fullmatch(text) if len(text) < 80 and not _COMPANY.search(text) else None
-    is_agent = name in ("creator", "author", "contributor")
-    return "PER" if match and (is_agent or (name == "subject" and match["life"])) else None
+    return "PER" if match and (name in _AGENTS or (name == "subject" and match["life"])) else None

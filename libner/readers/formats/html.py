@@ -9,7 +9,7 @@ from libner.readers.cleaning import PARAGRAPH
 from libner.readers.formats.text import spans_of_text
 from libner.readers.gutenberg import without_boilerplate
 from libner.readers.html_files import classes_of, parse_html
-from libner.readers.markup import Meaning, PageTurn, Part, Prose
+from libner.readers.markup import Meaning, PageTurn, Part, Prose, Raised, is_in_running_text
 from libner.readers.metadata import describe, merged
 from libner.readers.source import Source
 from libner.readers.spans import compose
@@ -24,7 +24,13 @@ _LEFT_OUT = {
     *("select", "button", "textarea", "rt", "rp", "del", "menu"),
 }
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "search", "noteref", "doc-noteref"}
-_FURNITURE_CLASSES = {"nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "fnanchor"}
+_FURNITURE_CLASSES = {
+    *("nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "fnanchor", "skip-link"),
+    *("site-header", "site-footer", "cookie-banner", "cookie-notice", "screen-reader-text"),
+    *("MsoFootnoteReference", "MsoEndnoteReference"),
+}
+_CONTENT = ("main", "article", "section", "blockquote", "figure")
+_HIDDEN = re.compile(r"display: ?none", re.IGNORECASE)
 _NOTE_ROLES = {"footnote", "doc-footnote", "sidenote"}
 _PAGE_ROLES = {"pagebreak", "doc-pagebreak", "pagenum", "pageno"}
 
@@ -47,13 +53,31 @@ def meaning_of(element: Element) -> Meaning:
         return Part.LEFT_OUT
     if tag == "br":
         return _line_break(element)
-    if tag == "pre" and len(element) == 0:
-        return PARAGRAPH + "".join(span.text for span in spans_of_text(element.text or ""))
+    if tag == "pre" and all(_is_plain(inner) for inner in element.iterdescendants("*")):
+        return PARAGRAPH + "".join(s.text for s in spans_of_text("".join(element.itertext())))
+    if tag == "sup":
+        return Raised(text_of(element))
+    if "mso-tab-count" in element.get("style", ""):  # as Word saves a tab
+        return PARAGRAPH
+    if tag == "label" or (tag == "a" and _is_in_a_row_of_links(element)):
+        return Part.BLOCK
     if tag in ("aside", "figure") or roles & _NOTE_ROLES:
         return Part.NOTE
     if tag == "img":  # a decorated initial
         return alternative if len(alternative := element.get("alt", "")) == 1 else Part.INLINE
     return Part.BLOCK if tag == "pre" or _BLOCK.fullmatch(tag) else Part.INLINE
+
+
+def _is_plain(element: Element) -> bool:
+    return element.tag in ("a", "b", "i", "u", "em", "strong", "span") and not _roles(element)
+
+
+def _is_in_a_row_of_links(link: Element) -> bool:
+    """Tags and menus are set apart by their style alone. An editor may cut one link in two."""
+    if is_in_running_text(link) or not text_of(link)[:1].isupper():
+        return False
+    beside = (e for e in (link.getprevious(), link.getnext()) if e is not None and e.tag == "a")
+    return any(text_of(e) and e.get("href", "") != link.get("href") for e in beside)
 
 
 def _roles(element: Element) -> set[str]:
@@ -66,11 +90,12 @@ def _is_furniture(element: Element, roles: set[str]) -> bool:
         return False
     if element.tag == "sup" and (element.find("a") is not None or element.xpath("parent::a")):
         return True  # a note's mark, which would stick to the word before it
-    if element.tag == "footer" and element.xpath("parent::body"):
+    is_footer = element.tag == "footer" or element.get("id") == "footer"
+    if is_footer and next(element.iterancestors(*_CONTENT), None) is None:
         return True
     names = classes_of(element) | {element.get("id", "")}
-    is_hidden = element.get("hidden") is not None
-    return is_hidden or bool(roles & _FURNITURE_ROLES or names & _FURNITURE_CLASSES)
+    is_hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
+    return bool(is_hidden or roles & _FURNITURE_ROLES or names & _FURNITURE_CLASSES)
 
 
 def _line_break(element: Element) -> Meaning:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from libner.documents import Document, Metadata
-from libner.readers.markup import Meaning, Part, Prose
+from libner.readers.markup import Meaning, Part, Prose, Raised
 from libner.readers.metadata import describe
+from libner.readers.sniffing import kind_of
 from libner.readers.source import Source
-from libner.readers.spans import compose
-from libner.readers.xml_files import Element, attribute, parse_xml, text_at, text_of
+from libner.readers.spans import compose, fingerprint
+from libner.readers.xml_files import Element, attribute, parse_xml, stream_xml, text_at, text_of
 
 _READ = (
     "front/article-meta/title-group | front/article-meta/abstract | body | back | floats-group"
@@ -24,11 +25,20 @@ _FORMULAS = {"math", "disp-formula", "inline-formula"}
 
 
 def read(source: Source) -> Iterator[Document]:
-    root = parse_xml(source)
+    if kind_of(source) == "article":
+        yield _document(source, parse_xml(source))
+        return
+    for article in stream_xml(source, ["article"]):
+        document = _document(source, article)
+        document.record = document.metadata.identifier or fingerprint(document)
+        yield document
+
+
+def _document(source: Source, root: Element) -> Document:
     prose = Prose(source.limits)
     for part in root.xpath(_READ):
         prose.read(part, _meaning_of)
-    yield compose("jats", prose.spans(), _metadata(source, root))
+    return compose("jats", prose.spans(), _metadata(source, root))
 
 
 def _meaning_of(element: Element) -> Meaning:
@@ -38,6 +48,8 @@ def _meaning_of(element: Element) -> Meaning:
         return " "
     if _is_note_mark(element):
         return Part.LEFT_OUT
+    if element.tag == "sup":
+        return Raised(text_of(element))
     if element.tag == "break":
         return Part.LINE_BREAK
     if element.tag in ("surname", "given-names"):

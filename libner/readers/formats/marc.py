@@ -14,13 +14,15 @@ from libner.readers.xml_files import Element, text_of
 
 # By the last two digits of a 1XX, 6XX or 7XX field: the type, and the subfields of the name.
 _NAMES = {"00": ("PER", "abcqd"), "10": ("ORG", "ab"), "11": ("MISC", "a"), "51": ("LOC", "a")}
-_TITLES = {"245", "246", "240", "130", "630", "730", "740"}
+_TITLES = {"245", "246", "240", "130", "440", "490", "630", "730", "740", "830"}
+_NON_FILING_MARK = re.compile("[\x88\x89\x98\x9c]|<<|>>")
 _HOUSEKEEPING_NOTES = {"506", "530", "533", "538", "540", "542", "583", "588"}
 
 
 class _DataField(NamedTuple):
     tag: str
     subfields: list[tuple[str, str]]
+    second_indicator: str | None = None
 
     def values(self, codes: str) -> list[str]:
         return [value for code, value in self.subfields if code in codes and value]
@@ -35,34 +37,52 @@ def is_record(element: Element) -> bool:
 
 def record_of(source: Source, record: Element) -> Record:
     control = {field.get("tag"): field.text or "" for field in record.iterchildren("controlfield")}
-    data = [
-        _DataField(field.get("tag", ""), [(sub.get("code") or "?", text_of(sub)) for sub in field])
-        for field in record.iterchildren("datafield")
-    ]
-    ordered = sorted(data, key=lambda field: field.tag != "245")
+    data = [_data_field(field) for field in record.iterchildren("datafield")]
+    ordered = map(_linked, sorted(data, key=lambda field: field.tag != "245"))
     fields = [found for field in ordered for found in _fields(field) if found.text]
     return Record("marc", _metadata(source, control, data), fields)
 
 
+def _data_field(field: Element) -> _DataField:
+    subfields = [(sub.get("code") or "?", _NON_FILING_MARK.sub("", text_of(sub))) for sub in field]
+    return _DataField(field.get("tag", ""), subfields, field.get("ind2"))
+
+
+def _linked(field: _DataField) -> _DataField:
+    """An 880 is another field in its original script, and names that field's tag."""
+    return field._replace(tag=field.text("6")[:3]) if field.tag == "880" else field
+
+
+def _title(field: _DataField) -> str:
+    """The medium in $h is left out, but not the mark that follows it."""
+    parts = (
+        value.rpartition("]")[2].strip() if code == "h" and "]" in value else value
+        for code, value in field.subfields
+        if code in "abnp" or (code == "h" and "]" in value)
+    )
+    return trimmed(" ".join(filter(None, parts)))
+
+
 def _fields(field: _DataField) -> Iterator[Field]:
     tag = field.tag
-    if tag[:1] in ("1", "6", "7") and tag[1:] in _NAMES:
+    if tag[:1] in ("1", "6", "7", "8") and tag != "851" and tag[1:] in _NAMES:
         type_, codes = _NAMES[tag[1:]]
         # With a title or a subdivision, the authority is that of the whole heading.
         authority = None if field.values("tvxyz") else authority_uri(*field.values("01"))
         yield Field(trimmed(_before_title(field).text(codes)), type_, authority)
         yield Field(trimmed(field.text("t")))
     elif tag in _TITLES:
-        yield Field(trimmed(field.text("abnp")))
+        yield Field(_title(field))
         yield Field(field.text("c"))
     elif tag in ("260", "264"):
         yield from (Field(trimmed(value)) for value in field.values("ab"))
     elif tag in ("662", "752"):
         yield from (Field(trimmed(value), "LOC") for value in field.values("abcdfg"))
     elif tag.startswith("5") and tag not in _HOUSEKEEPING_NOTES:
-        yield from map(Field, re.split(" ?-- ?", field.text("abcgrt")))
-    elif tag == "650":
-        yield Field(trimmed(field.text("a")))
+        for value in field.values("aop" if tag == "518" else "abcgrt"):
+            yield from (Field(part.rstrip(" /")) for part in re.split(" ?-- ?", value))
+    elif tag in ("650", "653", "720"):
+        yield from (Field(trimmed(value)) for value in field.values("a"))
     if tag.startswith("6"):
         yield from (Field(trimmed(value)) for value in field.values("x"))
         yield from (Field(trimmed(value), "LOC") for value in field.values("z"))
@@ -82,10 +102,12 @@ def _metadata(source: Source, control: dict[str | None, str], data: list[_DataFi
         return next(iter(texts(tags, codes)), None)
 
     fixed = control.get("008", "")
-    written = first("260 264", "c") or first("245", "f")
+    imprints = [field for field in data if field.tag in ("260", "264") and field.values("c")]
+    imprints.sort(key=lambda field: field.second_indicator in ("2", "3", "4"))  # not publication
+    written = imprints[0].text("c") if imprints else first("245", "f")
     return describe(
         source,
-        title=first("245", "abnp"),
+        title=next((_title(field) for field in data if field.tag == "245"), None),
         container=first("773", "t"),
         creators=texts("100 110 111", "abcqd"),
         date=written and trimmed(written),

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from libner.documents import Document, Metadata
+from libner.readers.errors import UnreadableError
 from libner.readers.flow import spans_of_pages
 from libner.readers.formats.mets_articles import Area, share_out
-from libner.readers.formats.mets_pages import page_files, read_pages
+from libner.readers.formats.mets_pages import PageFile, page_files, pdf_copies, read_pages
 from libner.readers.formats.records import describe_record
 from libner.readers.metadata import describe, describe_scan, merged
 from libner.readers.source import Source
@@ -18,7 +19,23 @@ _ARTICLES = {"article", "advert", "advertisement", "obituary", "death_notice", "
 
 def parts(source: Source) -> list[Source]:
     source.check_size()
-    return [page.source for page in page_files(source, parse_xml(source))]
+    root = parse_xml(source)
+    pages = page_files(source, root)
+    copies = [*pdf_copies(source, root, pages), *_validated_copy(source, pages)]
+    return [page.source for page in pages] + copies
+
+
+def _validated_copy(source: Source, pages: list[PageFile]) -> list[Source]:
+    """Newspaper batches for Chronicling America hold each NAME.xml again as NAME_1.xml."""
+    copy = source.neighbour(f"{source.path.stem}_1{source.path.suffix}")
+    if not (pages and copy and copy.exists()):
+        return []
+    try:
+        copy.check_size()
+        others = page_files(copy, parse_xml(copy))
+    except (OSError, UnreadableError):
+        return []
+    return [copy] if [p.source.path for p in others] == [p.source.path for p in pages] else []
 
 
 def read(source: Source) -> Iterator[Document]:

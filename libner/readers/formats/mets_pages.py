@@ -7,14 +7,15 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from libner.readers.errors import NoTextError, UnreadableError, UnsupportedError
-from libner.readers.formats import alto, format_of, hocr, page
+from libner.readers.formats import alto, format_of, hocr, page, text
 from libner.readers.html_files import parse_html
 from libner.readers.pages import Sheet
 from libner.readers.source import Source, some_of
 from libner.readers.xml_files import Element, attribute, parse_xml
 
 _OCR_FILE = re.compile(r"\.(xml|alto|hocr|x?html?)(\.gz)?\Z", re.IGNORECASE)
-_OCR_FORMATS = ("alto", "page", "hocr")  # where a page has several, the first is read
+_OCR_FORMATS = ("alto", "page", "hocr", "text")  # of a page's several, the first with text is read
+_TEXT_FILE = re.compile(r"\.txt(\.gz)?\Z", re.IGNORECASE)
 
 
 class PageFile(NamedTuple):
@@ -34,7 +35,9 @@ def page_files(source: Source, root: Element) -> list[PageFile]:
     for at, (identifier, reference) in enumerate(references.items(), len(set(places.values())) + 1):
         if not (file := _locate(source, reference)):
             lost.append(ascii(reference))
-        elif (format_ := _format(file)) in _OCR_FORMATS:
+        elif (format_ := _format(file)) in _OCR_FORMATS and (
+            format_ != "text" or _TEXT_FILE.search(reference)
+        ):
             place = places.get(identifier, (at, None))
             found.setdefault(str(file.path), PageFile(identifier, file, format_, *place))
     if lost:
@@ -49,12 +52,36 @@ def page_files(source: Source, root: Element) -> list[PageFile]:
     return sorted(found.values(), key=lambda file: (file.number, _OCR_FORMATS.index(file.format)))
 
 
-def _ocr_references(root: Element) -> Iterator[tuple[str, str]]:
+def pdf_copies(source: Source, root: Element, pages: list[PageFile]) -> Iterator[Source]:
+    """The PDFs of these same pages, one for each or one for them all."""
+    identifiers = {page.identifier for page in pages}
+    holders = {
+        div
+        for pointer in root.iter("fptr", "area")
+        if pointer.get("FILEID") in identifiers
+        for div in pointer.iterancestors("div")
+    }
+    named = {name for div in holders for name in div.xpath("fptr/@FILEID | fptr//area/@FILEID")}
+    for file, reference in _references(root):
+        is_copy = file.get("ID") in named and reference.lower().endswith(".pdf")
+        if is_copy and (copy := _locate(source, reference)):
+            yield copy
+
+
+def _references(root: Element) -> Iterator[tuple[Element, str]]:
     for file in root.iterfind("filesec//file"):
         for location in file.findall("flocat")[:1]:
-            reference = (attribute(location, "href") or "").strip()
-            if _OCR_FILE.search(reference) or "xml" in file.get("MIMETYPE", ""):
-                yield file.get("ID") or reference, reference
+            yield file, (attribute(location, "href") or "").strip()
+
+
+def _ocr_references(root: Element) -> Iterator[tuple[str, str]]:
+    # A text file that is no page is a work of its own.
+    pages = (div for div in root.iter("div") if "page" in div.get("TYPE", "").lower())
+    of_pages = {pointer.get("FILEID") for div in pages for pointer in div.iter("fptr", "area")}
+    for file, reference in _references(root):
+        is_text = _TEXT_FILE.search(reference) and file.get("ID") in of_pages
+        if is_text or _OCR_FILE.search(reference) or "xml" in file.get("MIMETYPE", ""):
+            yield file.get("ID") or reference, reference
 
 
 def _places(root: Element) -> dict[str, tuple[int, str | None]]:
@@ -84,7 +111,7 @@ def _locate(source: Source, reference: str) -> Source | None:
     for candidate in (variant for p in paths for variant in (p, unquote(p), f"{p}.gz")):
         if (file := source.neighbour(candidate)) and file.exists():
             return file
-    return None
+    return source.neighbour_in_any_case(unquote(paths[-1]))
 
 
 def _format(file: Source) -> str:
@@ -100,12 +127,15 @@ def read_pages(source: Source, files: list[PageFile]) -> Iterator[tuple[str, She
         message = "it names no OCR pages (ALTO, PAGE or hOCR); run OCR on its images"
         raise NoTextError(message, needs_ocr=True)
     number, failures = 0, []
-    for _, (file, *_) in groupby(files, key=lambda file: file.number):
-        try:
-            sheets = _sheets(file)
-        except (OSError, UnreadableError) as error:
-            failures.append(f"its page {file.source.path.name!a} cannot be read: {error}")
-            continue
+    for _, versions in groupby(files, key=lambda file: file.number):
+        sheets = []
+        for file in versions:
+            try:
+                sheets = _sheets(file)
+            except (OSError, UnreadableError) as error:
+                failures.append(f"its page {file.source.path.name!a} cannot be read: {error}")
+            if any(line.words for s in sheets for block in s.blocks for line in block.lines):
+                break
         for at, sheet in enumerate(sheets):
             sheet.number = number = max(file.number, number + 1)
             sheet.label = sheet.label if at else file.label or sheet.label
@@ -120,6 +150,8 @@ def read_pages(source: Source, files: list[PageFile]) -> Iterator[tuple[str, She
 def _sheets(file: PageFile) -> list[Sheet]:
     source = file.source
     source.check_size()
+    if file.format == "text":
+        return text.sheets_of(source, text.decoded(source.read_bytes()))
     if file.format == "hocr":
         return hocr.sheets_of(source, parse_html(source, source.read_bytes()))
     sheets_of = alto.sheets_of if file.format == "alto" else page.sheets_of

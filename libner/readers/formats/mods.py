@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from libner.documents import Metadata
-from libner.readers.formats.fields import Field, Record
+from libner.readers.formats.fields import Field, Record, paragraphs_of
 from libner.readers.metadata import describe, is_url
 from libner.readers.source import Source
 from libner.readers.spans import authority_uri, entity_type
@@ -20,22 +20,23 @@ def is_record(element: Element) -> bool:
 
 
 def record_of(source: Source, mods: Element) -> Record:
-    fields = list(_fields(mods))
+    fields = list(_fields(source, mods))
     for host in mods.iterfind("relateditem[@type='host']"):
         fields += map(_name, host.iterfind("name"))  # an item often names its maker only there
     for part in mods.iterfind("relateditem[@type='constituent']"):
-        fields += _fields(part)
+        fields += _fields(source, part)
     return Record("mods", _metadata(source, mods), fields)
 
 
-def _fields(mods: Element) -> Iterator[Field]:
+def _fields(source: Source, mods: Element) -> Iterator[Field]:
     for child in mods:
         if child.tag == "titleinfo":
             yield Field(_title(child))
         elif child.tag == "name":
             yield _name(child)
         elif child.tag in _TEXTS:
-            yield from map(Field, text_of(child).split(" -- "))
+            for paragraph in paragraphs_of(source, child):
+                yield from map(Field, paragraph.split(" -- "))
         elif child.tag == "subject":
             yield from _subject(child)
         elif child.tag == "origininfo":
@@ -74,7 +75,9 @@ def _name(name: Element) -> Field:
 
 
 def _title(info: Element) -> str:
-    title = " ".join(filter(None, (text_at(info, "nonsort"), text_at(info, "title"))))
+    article = text_at(info, "nonsort") or ""
+    space = "" if article.endswith(("'", "’", "-")) else " "
+    title = f"{article}{space}{text_at(info, 'title') or ''}".strip()
     rest = [text_of(part) for part in info.iterchildren("subtitle", "partnumber", "partname")]
     return ": ".join(part.rstrip(" :") for part in (title, *rest) if part)
 

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from libner.documents import Document
 from libner.readers.formats.tei_header import describe_header
 from libner.readers.hyphens import JOIN, SOFT_HYPHEN
-from libner.readers.markup import Entry, Meaning, PageTurn, Part, Prose, is_in_running_text
+from libner.readers.markup import (
+    Entry,
+    Meaning,
+    PageTurn,
+    Part,
+    Prose,
+    Raised,
+    is_in_running_text,
+    line_of,
+)
 from libner.readers.pages import numbers, scaled
 from libner.readers.source import Source
 from libner.readers.spans import Edges, Name, authority_uri, compose, entity_type
@@ -19,6 +28,15 @@ _BLOCK = re.compile(
     r"|u|line|zone|person|place|org|biblstruct|headlabel|headitem|letter|floatingtext"
 )
 _BLOCK_UNLESS_IN_TEXT = {"bibl", "stage", "role", "actor"}
+# Side by side in one of these, with no text between, elements are fields and not words.
+_RECORD = re.compile(
+    r"bibl|biblstruct|analytic|monogr|imprint|address|cit|person|place|org|event|dateline|div\d?|body"
+)
+_FIELDS = {
+    *("author", "editor", "title", "pubplace", "publisher", "date", "street", "postcode", "quote"),
+    *("birth", "death", "occupation", "residence", "affiliation", "nationality", "q", "said", "s"),
+}
+_JOINING = re.compile(r"hyphen|word-?div|in-?word|no-?break", re.IGNORECASE)
 _NOTES = {"note", "figure", "stage", "headnote", "tailnote"}
 _LEFT_OUT = {
     "fw",
@@ -30,11 +48,13 @@ _LEFT_OUT = {
     "index",
     "binaryobject",
     "surplus",
+    "metamark",
+    "am",
 }
 _NAME_PARTS = {"forename", "surname", "rolename", "addname", "genname", "namelink", "w"}
 _NAME_TAGS = {"persname", "placename", "geogname", "settlement", "country", "region", "orgname"}
 _PREFERRED_READINGS = ("corr", "reg", "expan", "lem")
-_ALTERNATIVES = {"choice", "app", "subst"}
+_ALTERNATIVES = {"choice", "app", "rdggrp"}
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -47,7 +67,9 @@ def read(source: Source) -> Iterator[Document]:
         texts = work.findall("text") or work.findall("eebo/text") or work.findall("eebo/group")
         for text in texts or work.findall("sourcedoc"):
             prose.read(_tidied(text), dialect.meaning_of)
-        metadata = describe_header(source, work)
+        metadata = describe_header(
+            source, work, lambda e: line_of(_tidied(e), dialect.meaning_of, source.limits)
+        )
         record = attribute(work, "id") or metadata.identifier or metadata.title or "text"
         yield compose("tei", prose.spans(), metadata, record if is_corpus else None)
 
@@ -55,20 +77,45 @@ def read(source: Source) -> Iterator[Document]:
 def _tidied(text: Element) -> Element:
     """Settle rival readings, and remove the indentation that would split a word."""
     for parent in list(text.iter(*_ALTERNATIVES)):
-        readings = [child for child in parent if child.tag != "del"]
-        chosen = next((r for r in readings if r.tag in _PREFERRED_READINGS), None)
+        readings = [child for child in parent if child.tag not in ("del", "note", "wit")]
         if readings:
-            parent[:] = [readings[0] if chosen is None else chosen]
-            parent.text = parent[0].tail = None
+            parent[:] = [
+                next(filter(_is_preferred, readings), readings[0]),
+                *parent.findall("note"),
+            ]
+            parent.text = None
+            for child in parent:
+                child.tail = None
+    for change in text.iter("subst"):
+        change.text = None
+        for child in change:
+            following = child.getnext()
+            if child.tag != "add" or following is None or following.tag != "add":
+                child.tail = None
+    for deletion in list(
+        text.iter("del")
+    ):  # the page turns, though the words on it were struck out
+        for turn in reversed(deletion.findall(".//pb")):
+            turn.tail, deletion.tail = deletion.tail, None
+            deletion.addnext(turn)
     for letter in text.iter("c", "hi", "seg"):
         if _is_initial(letter) and not (letter.tail or "").strip():
             letter.tail = None
     return text
 
 
+def _is_preferred(reading: Element) -> bool:
+    return reading.tag in _PREFERRED_READINGS or reading.find("lem") is not None
+
+
+def _style(element: Element) -> str:
+    return " ".join(
+        attribute(element, name) or "" for name in ("rend", "rendition", "type")
+    ).lower()
+
+
 def _is_initial(element: Element) -> bool:
-    style = f"{attribute(element, 'rend')} {attribute(element, 'rendition')}".lower()
-    is_decorated = element.tag == "c" or re.search("init|drop|decor", style)
+    is_decorated = element.tag == "c" or re.search("init|drop|decor", _style(element))
     if not is_decorated or len(letter := text_of(element)) != 1 or not letter.isupper():
         return False
     # "A" and "I" may be whole words; the capital after a decorated one shows that they are not.
@@ -88,8 +135,12 @@ class _Dialect:
     def meaning_of(self, element: Element) -> Meaning:
         tag = str(element.tag)
         if tag in ("lb", "cb", "pb"):
-            mark = JOIN if attribute(element, "break") == "no" else "\n"
-            return PageTurn(attribute(element, "n"), mark) if tag == "pb" else mark
+            joins = attribute(element, "break") == "no" or _JOINING.search(_style(element))
+            if tag == "pb":
+                return PageTurn(attribute(element, "n"), JOIN if joins else "\n")
+            return JOIN if joins else Part.WRAP
+        if tag == "ref" or (tag == "hi" and "sup" in _style(element)):
+            return Raised(text_of(element))
         if tag in ("g", "gap", "space"):
             return _stand_in(element)
         if tag in _LEFT_OUT:
@@ -102,6 +153,8 @@ class _Dialect:
             return Part.NOTE
         if tag in _NAME_PARTS:
             return self._zones.get(element.get("facs") or "") or Part.WORD
+        if tag in _FIELDS:
+            return Part.BLOCK if _is_field(element) else Part.WORD
         return Part.BLOCK if _BLOCK.fullmatch(tag) else Part.INLINE
 
     def _name(self, element: Element) -> Meaning:
@@ -113,9 +166,13 @@ class _Dialect:
         reference = attribute(element, "ref")
         authority = authority_uri(reference, attribute(element, "key"))
         name = Name(type_, authority or self._authorities.get(reference or ""))
-        parent = element.getparent()
-        is_listed = parent is not None and parent.tag in ("person", "place", "org")
-        return Entry(name) if is_listed else name
+        return Entry(name) if _is_field(element) else name
+
+
+def _is_field(element: Element) -> bool:
+    parent = element.getparent()
+    is_in_record = parent is not None and _RECORD.fullmatch(str(parent.tag))
+    return bool(is_in_record) and not is_in_running_text(element)
 
 
 def _stand_in(element: Element) -> Meaning:

@@ -1,6 +1,6 @@
 """The metadata of a TEI text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from libner.documents import Metadata
 from libner.readers.dates import parse_dates
@@ -12,7 +12,8 @@ _NOT_THE_WORK = ("digital", "electronic", "online")
 _MADE = ("created", "creation", "written", "original", "composed", "firstedition")
 
 
-def describe_header(source: Source, work: Element) -> Metadata:
+def describe_header(source: Source, work: Element, reading: Callable[[Element], str]) -> Metadata:
+    """`reading` gives an element's text as the body's rules would."""
     header = next(work.iterchildren("teiheader", "header"), None)
     if header is None:
         return Metadata()
@@ -23,7 +24,7 @@ def describe_header(source: Source, work: Element) -> Metadata:
     senders = header.findall(".//correspaction[@type='sent']/persname")
     return describe(
         source,
-        title=_title(header),
+        title=next(map(reading, _titles(header)), None),
         creators=map(_person, authors or senders),
         date=written,
         normal_date=normal,
@@ -33,10 +34,9 @@ def describe_header(source: Source, work: Element) -> Metadata:
     )
 
 
-def _title(header: Element) -> str | None:
+def _titles(header: Element) -> list[Element]:
     titles = [title for title in header.iterfind("filedesc/titlestmt/title") if text_of(title)]
-    titles.sort(key=_title_rank)
-    return text_of(titles[0]) if titles else None
+    return sorted(titles, key=_title_rank)
 
 
 def _title_rank(title: Element) -> int:
@@ -47,8 +47,8 @@ def _title_rank(title: Element) -> int:
 
 
 def _person(element: Element) -> str:
-    parts = [text_of(part) for part in element.iter("forename", "namelink", "surname")]
-    return " ".join(parts) or text_of(element)
+    parts = [part for tag in ("forename", "namelink", "surname") for part in element.iter(tag)]
+    return " ".join(map(text_of, parts)) or text_of(element)
 
 
 def _dates(header: Element, work: Element) -> Iterator[Element]:

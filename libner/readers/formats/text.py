@@ -12,11 +12,13 @@ from libner.readers.paragraphs import running_words, split_paragraphs
 from libner.readers.running_heads import drop_running_heads
 from libner.readers.source import Source
 from libner.readers.spans import PARAGRAPH_END, Span, compose
+from libner.readers.typed_columns import one_column
 from libner.text_files import decode
 
 _LINE_END = re.compile(r"\r{1,2}\n|[\r\x85\u2028]")
 _ITALICS = re.compile(r"_(?<![\w]_)(?=[^\s_])([^_]{1,500})(?<=\S)_(?!_)")
 _CELL_GAP = re.compile(r"(?<=\S)(?: {0,8}\t\s*| {3,}| \| )")
+_LINES_OF_MARKS = re.compile(r"^(?:(?:[^\w\n\f]|_)*+\n){20,}+", re.MULTILINE)
 _WIDE_GAP = re.compile(r"\S {8}|\S {0,8}\t.*\t| \| .* \| ")
 
 
@@ -38,7 +40,7 @@ def decoded(data: bytes) -> str:
 def spans_of_text(text: str) -> list[Span]:
     """Paragraphs of a text in which a newline is a wrap and a blank line ends a paragraph."""
     spans = []
-    for block in _blocks(text):
+    for block in _blocks(_lines(text)):
         for part in _with_cells_apart(block):
             for lines in split_paragraphs(part.lines):
                 spans += [Span("\n".join([line.text for line in lines])), PARAGRAPH_END]
@@ -46,18 +48,30 @@ def spans_of_text(text: str) -> list[Span]:
 
 
 def _paged_spans(source: Source, text: str) -> list[Span]:
-    pages = text.rstrip().split("\f")
+    return spans_of_pages(sheets_of(source, text), find_running_heads=False)
+
+
+def sheets_of(source: Source, text: str) -> list[Sheet]:
+    pages = _LINE_END.sub("\n", text).rstrip().split("\f")
     source.limits.check_pages(len(pages))
-    sheets = [Sheet(number, None, _blocks(page)) for number, page in enumerate(pages, 1)]
+    sheets = [
+        Sheet(number, None, _blocks(one_column(_lines(page))))
+        for number, page in enumerate(pages, 1)
+    ]
     drop_running_heads(sheets)  # before their wide gaps are taken for a table's
     for sheet in sheets:
         sheet.blocks = [part for block in sheet.blocks for part in _with_cells_apart(block)]
-    return spans_of_pages(sheets, find_running_heads=False)
+    return sheets
 
 
-def _blocks(text: str) -> list[Block]:
+def _lines(text: str) -> list[str]:
+    """Many lines without a letter become one, since the cost of reading goes by the line."""
+    return _LINES_OF_MARKS.sub(lambda run: f"\n{' '.join(run[0].split())}\n\n", text).split("\n")
+
+
+def _blocks(lines: list[str]) -> list[Block]:
     blocks = [Block([])]
-    for line in text.split("\n"):
+    for line in lines:
         if words := line.strip():
             indent = line[: len(line) - len(line.lstrip())]
             blocks[-1].lines.append(Line([Word(words)], len(indent.expandtabs())))
