@@ -1,6 +1,7 @@
 """A private Ray instance that listens on loopback only and calls no outside address."""
 
 import io
+import logging
 import os
 import secrets
 import shutil
@@ -42,7 +43,7 @@ def _confine() -> None:
     # The API server asks cloud metadata addresses about the machine, whatever the settings say.
     if not hasattr(services, "start_api_server"):
         raise LibnerError("This version of Ray cannot be kept off the network: reinstall libner.")
-    services.start_api_server = lambda *_, **__: (None, None)  # type: ignore[assignment,return-value]
+    services.start_api_server = lambda *_, **__: (None, None)
 
 
 @contextmanager
@@ -63,7 +64,7 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
                 resources={"TPU": 0},  # looking for TPUs is another metadata call
                 object_store_memory=_OBJECT_STORE_BYTES,
                 log_to_driver=False,
-                logging_level="ERROR",
+                logging_level=logging.ERROR,
                 _temp_dir=str(scratch),
             )
         except Exception as error:

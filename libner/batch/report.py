@@ -92,13 +92,13 @@ class Progress:
         self._bar = tqdm(
             total=total_bytes, bar_format=layout, disable=None, leave=False, smoothing=0
         )
-        self._words = 0
+        self._total, self._words = total_bytes, 0
 
     def advance(self, file_bytes: float, words: int) -> None:
         self._words += words
         if seconds := self._bar.format_dict["elapsed"]:
             self._bar.set_description_str(f"{self._words / seconds:,.0f} words/s, ", refresh=False)
-        self._bar.update(min(file_bytes, self._bar.total - self._bar.n))
+        self._bar.update(min(file_bytes, self._total - self._bar.n))
 
     def close(self) -> None:
         self._bar.close()

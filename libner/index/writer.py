@@ -73,8 +73,8 @@ class IndexWriter:
         return [Collection(*row) for row in self._connection.execute(select(collections))]
 
     def add_collection(self, root: str, name: str) -> Collection:
-        added = insert(collections).values(name=name, root=root).returning(collections)
-        return Collection(*self._connection.execute(added).one())
+        added = insert(collections).values(name=name, root=root).returning(collections.c.id)
+        return Collection(self._connection.execute(added).scalar_one(), name, root)
 
     def files(self, collection: Collection) -> Iterator[Row[Any]]:
         yield from self._connection.execute(

@@ -88,7 +88,7 @@ def export_int8(model: JointModel, tokenizer: Tokenizer, graph: Path, full_range
     """Uses up `model`, whose layers are replaced."""
     words = _SAMPLE.split()
     windows = WindowMaker(tokenizer).windows([Sentence(words, [0] * len(words))], 256)[:1]
-    sample = tuple(collate(windows, torch.device("cpu")))[:-1]
+    sample: tuple[Any, ...] = tuple(collate(windows, torch.device("cpu")))[:-1]
     encoder = model.encoder
     encoder.set_attn_implementation("eager")
     sizes, largest_weight = _channel_sizes(model, sample), 127 if full_range else 63

@@ -21,7 +21,7 @@ class LowRankLinear(nn.Module):
         flat = inputs.flatten(0, -2)
         # One fused pass: a separate delta and sum would each cost a trip through memory.
         outputs = torch.addmm(self.base(flat), self.down(flat), self.up.weight.T, alpha=_SCALE)
-        return outputs.unflatten(0, inputs.shape[:-1])
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
 def add_deltas(encoder: nn.Module, rank: int, frozen_layers: int) -> None:
