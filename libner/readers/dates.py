@@ -49,6 +49,7 @@ def parse_dates(written: str) -> Dates:
     text = re.split(r"\bi\. ?e\.", text)[-1]  # "1775 [i.e. 1776]"
     text = re.sub(r"(?<=\d)[\[\]](?=\d)", "", text)
     text = re.sub(r"(\d{4}\]?), \[?[c©]\d{4}", r"\1", text)  # "1957, c1950" adds a copyright
+    text = re.sub(r"(?i)\b(?:no|nr|vol|ms)\.? ?\d+", "", text)
     found: list[Dates] = []
     for form in _FORMS:
         found += map(_dates_of, form.finditer(text))
@@ -69,7 +70,7 @@ def _dates_of(match: re.Match[str]) -> Dates:
         return Dates(stem.ljust(4, "0"), stem.ljust(4, "9"))
     year = f"{int(parts['year']):04}"
     if until := parts.get("until"):
-        last = year[:2] + until
+        last = str(int(year) + 1) if year[2:] + until == "9900" else year[:2] + until
         return Dates(year, last) if last > year else Dates(year, doubt="it is no real date")
     if parts.get("either"):
         month, day = sorted((int(parts["either"]), int(parts["other"])))

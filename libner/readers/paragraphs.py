@@ -12,6 +12,7 @@ _SENTENCE_END = re.compile(r"""[.!?:…]["'”’)\]_]*(?: ?\[?\d{1,3}\]?|[*†�
 _TITLE_OR_INITIAL = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Messrs|Dr|St|Mt|Rev|Hon|Prof|Gen|Col|Capt|Lt|Lieut|Gov|Wm|Thos|Geo|v)\.\Z"
 )
+_DASH = re.compile("--|—")
 _BULLET = re.compile(r"[-*•◦▪‣–·]\s")
 _NUMBERED = re.compile(r"\(?(?:(?:\d{1,3}|[IVX]{2,5})[.)]|[a-z]\))\s")
 _INVERTED = re.compile(r"[^\W\d_a-z][\w'’-]+, [^\W\d_a-z]")
@@ -52,7 +53,7 @@ def parts_names(upper: str, lower: str) -> bool:
     if not before or len(after) < 2 or _TITLE_OR_INITIAL.search(before[0]):
         return False
     is_capitalised = all(word[0].isupper() and not word.isupper() for word in before + after)
-    return is_capitalised and after[0][-1].isalpha()
+    return is_capitalised and after[0][-1].isalpha() and not _DASH.search(after[0])
 
 
 def are_full_names(*lines: str) -> bool:

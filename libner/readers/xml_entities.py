@@ -11,6 +11,10 @@ _TOKEN = re.compile(
     | <!(?:\[CDATA\[|--|ENTITY\s+(?P<declared>{_NAME})\s+["']) | \]\]> | -->""",
     re.VERBOSE | re.ASCII,
 )
+_WIDE_UNITS = {
+    **dict.fromkeys((b"\xff\xfe", b"<\0"), "utf-16-le"),
+    **dict.fromkeys((b"\xfe\xff", b"\0<"), "utf-16-be"),
+}
 _VERBATIM = {"<![CDATA[": "]]>", "<!--": "-->"}
 _PARAMETER_ENTITY = re.compile(rf"(?<=[\s>\[;])%{_NAME};", re.ASCII)
 _DOCTYPE_END = re.compile(r"\]\s*>|\Z")
@@ -33,7 +37,7 @@ class EntityResolver:
 
     def _resolved(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         chunk = next(chunks, b"")
-        units = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(chunk[:2], "latin-1")
+        units = _WIDE_UNITS.get(chunk[:2], "latin-1")
         decoder = codecs.getincrementaldecoder(units)("replace")
         text = _without_parameter_entities(_BEFORE_DECLARATION.sub(r"\1", decoder.decode(chunk)))
         for chunk in chunks:

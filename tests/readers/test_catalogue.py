@@ -144,3 +144,24 @@ def test_dublin_core_fields_that_hold_several_things(shelf):
     document = shelf.one("a.xml", record)
     assert document.text.split("\n\n")[2:] == ["Brontë", "York", "Hull", "Bath"]
     assert names(document) == [("PER", "Seacole, Mary"), ("PER", "Herbert, Sidney")]
+
+
+@pytest.mark.parametrize("name", ["ead.xml", "jats.nxml"])
+def test_oai_reply_with_a_whole_work(shelf, name):
+    header = "<header><identifier>oai:1</identifier></header>"
+    reply = oai(f"<record>{header}<metadata>{SAMPLES[name].decode()}</metadata></record>")
+    document = shelf.one("a.xml", reply)
+    assert (document.record, document.text) == ("oai:1", shelf.one(name, SAMPLES[name]).text)
+
+
+def test_dublin_core_with_a_list_of_authors(shelf):
+    record = "<dc><title>A</title><creator><Seq><li>Emily</li><li>Anne</li></Seq></creator></dc>"
+    assert shelf.one("a.xml", record).metadata.creator == "Emily; Anne"
+
+
+@pytest.mark.parametrize(
+    ("written", "dates"), [("No. 1234, 1856", ("1856", None)), ("1899-00", ("1899", "1900"))]
+)
+def test_numbers_in_a_date_field(shelf, written, dates):
+    metadata = shelf.one("a.xml", f"<dc><title>A</title><date>{written}</date></dc>").metadata
+    assert (metadata.date, metadata.date_end) == dates

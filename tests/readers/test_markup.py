@@ -230,3 +230,19 @@ def test_a_set_of_jats_articles(shelf):
     first = SAMPLES["jats.nxml"].decode()
     both = f"<pmc-articleset>{first}{first.replace('1000/1', '1000/2')}</pmc-articleset>"
     assert [document.record for document in shelf.read("a.xml", both)] == ["10.1000/1", "10.1000/2"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_entities_in_utf_16_without_a_byte_order_mark(shelf, encoding):
+    content = '<?xml version="1.0" encoding="UTF-16"?>' + tei("<p>Bront&euml; &amp; Co</p>")
+    assert shelf.one("a.xml", content.encode(encoding)).text == "Brontë & Co"
+
+
+def test_verse_lines_in_spans(shelf):
+    page = '<div><span class="line">To York</span><span class="line">Hull is shut</span></div>'
+    assert shelf.paragraphs("a.html", page) == ["To York", "Hull is shut"]
+
+
+def test_html_inside_unknown_xml(shelf):
+    feed = "<feed><summary><![CDATA[<p>York</p><p>Hull</p>]]></summary></feed>"
+    assert shelf.paragraphs("a.xml", feed) == ["York", "Hull"]

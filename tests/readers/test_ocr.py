@@ -188,3 +188,22 @@ def test_mets_page_in_several_forms_is_read_once(shelf):
 
 def test_mets_references_in_other_capitals(shelf, pages):
     assert shelf.one("issue/mets.xml", mets(["ALTO/2.XML"])).text == "Seacole for it."
+
+
+def test_mets_section_between_articles_is_its_own_document(shelf, pages):
+    logical = (
+        '<div TYPE="SECTION"><div ID="one" TYPE="ARTICLE"><fptr><area FILEID="f1" BEGIN="b0"/>'
+        '</fptr></div></div><div ID="two" TYPE="SECTION"><fptr><area FILEID="f1" BEGIN="b1"/>'
+        "</fptr></div>"
+    )
+    one, two, _ = shelf.read("issue/mets.xml", mets(REFERENCES, logical))
+    assert (one.text, two.text) == ("Paris is calm.", "They thank Mary")
+
+
+def test_mets_date_is_the_printed_works(shelf, pages):
+    scan = (
+        '<dmdSec ID="scan"><mdWrap><xmlData><mods><originInfo><dateIssued>2009</dateIssued>'
+        "</originInfo></mods></xmlData></mdWrap></dmdSec><fileSec>"
+    )
+    issue = mets(REFERENCES).replace("<fileSec>", scan).replace('DMDID="', 'DMDID="scan ')
+    assert shelf.one("issue/mets.xml", issue).metadata.date == "1856-11-24"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from libner.documents import Document, Metadata
 from libner.readers.cleaning import clean_line
 from libner.readers.errors import NoTextError
-from libner.readers.formats import generic_xml
+from libner.readers.formats import ead, generic_xml, jats
 from libner.readers.formats.records import records_in
 from libner.readers.sniffing import kind_of
 from libner.readers.source import Source
@@ -45,6 +45,12 @@ def _documents(source: Source, unit: Element) -> Iterator[Document]:
     if unit.find("header[@status='deleted']") is not None:
         return
     harvested_as = clean_line(text_at(unit, "header/identifier"))
+    for path, reader in (("metadata/ead", ead), ("metadata/article[front]", jats)):
+        if harvested_as and (work := unit.find(path)) is not None:
+            document = reader.document_of(source, work)
+            document.record = document.metadata.identifier = harvested_as
+            yield document
+            return
     records = list(records_in(source, unit))
     is_alone = unit.getparent() is None and len(records) == 1
     for record in records:

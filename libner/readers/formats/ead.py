@@ -21,13 +21,16 @@ _SUBDIVIDING_PARTS = {"v", "x", "y", "z", "topical", "genre_form", "temporal", "
 
 
 def read(source: Source) -> Iterator[Document]:
-    root = parse_xml(source)
+    yield document_of(source, parse_xml(source))
+
+
+def document_of(source: Source, root: Element) -> Document:
     for name in root.iter(*_NAMES):
         _prepare_name(name)
     prose = Prose(source.limits)
     for description in root.iterfind("archdesc"):
         prose.read(description, _meaning_of)
-    yield compose("ead", prose.spans(), _metadata(source, root))
+    return compose("ead", prose.spans(), _metadata(source, root))
 
 
 def _prepare_name(name: Element) -> None:

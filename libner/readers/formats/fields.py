@@ -5,16 +5,12 @@ from typing import NamedTuple
 
 from libner.documents import Metadata
 from libner.readers.cleaning import PARAGRAPH
-from libner.readers.formats.html import meaning_of
-from libner.readers.html_files import parse_html
-from libner.readers.markup import Prose
+from libner.readers.formats.generic_xml import generic_spans
+from libner.readers.formats.html import unescaped
 from libner.readers.source import Source
 from libner.readers.spans import PARAGRAPH_END, Name, Span
 from libner.readers.xml_files import Element
 
-_ESCAPED_HTML = re.compile(
-    r"</(?:p|[bia]|em|strong|span|div|li)>|<br ?/?>|&#?\w{2,8};", re.IGNORECASE
-)
 _PARAGRAPH_END = re.compile(rf"\n\s*\n|{PARAGRAPH}")
 
 
@@ -45,8 +41,8 @@ class Record(NamedTuple):
 
 def paragraphs_of(source: Source, field: Element) -> list[str]:
     """Repositories keep what was pasted into their forms: blank lines, and escaped HTML."""
-    text = "".join(field.itertext())
-    if _ESCAPED_HTML.search(text):
-        prose = Prose(source.limits).read(parse_html(source, text.encode()), meaning_of)
-        text = "".join(span.text for span in prose.spans())
+    if len(field):  # as RDF lists several authors
+        text = "".join(span.text for span in generic_spans(source, field))
+    else:
+        text = unescaped(source, field.text or "")
     return [" ".join(words) for part in _PARAGRAPH_END.split(text) if (words := part.split())]

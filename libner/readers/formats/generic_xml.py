@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from libner.documents import Document
+from libner.readers.cleaning import PARAGRAPH
+from libner.readers.formats.html import unescaped
 from libner.readers.markup import Meaning, Part, Prose, is_in_running_text
 from libner.readers.metadata import describe
 from libner.readers.source import Source
@@ -41,6 +43,8 @@ def generic_spans(source: Source, root: Element) -> list[Span]:
             return Part.WORD
         if element.tag in _EMPHASIS:
             return Part.INLINE
+        if len(element) == 0 and "<" in (element.text or "") and not is_in_running_text(element):
+            return PARAGRAPH + unescaped(source, element.text or "") + PARAGRAPH
         is_inline = element.tag not in _BLOCKS and is_in_running_text(element)
         return Part.WORD if is_inline else Part.BLOCK
 

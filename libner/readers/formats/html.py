@@ -30,6 +30,8 @@ _FURNITURE_CLASSES = {
     *("MsoFootnoteReference", "MsoEndnoteReference"),
 }
 _CONTENT = ("main", "article", "section", "blockquote", "figure")
+_VERSE_LINE = re.compile(r"line|verse|i\d\d?")  # spans that a style sheet makes lines of
+_ESCAPED = re.compile(r"</(?:p|[bia]|em|strong|span|div|li)>|<br ?/?>|&#?\w{2,8};", re.IGNORECASE)
 _HIDDEN = re.compile(r"display: ?none", re.IGNORECASE)
 _NOTE_ROLES = {"footnote", "doc-footnote", "sidenote"}
 _PAGE_ROLES = {"pagebreak", "doc-pagebreak", "pagenum", "pageno"}
@@ -40,6 +42,14 @@ def read(source: Source) -> Iterator[Document]:
     spans = Prose(source.limits).read(root, meaning_of).spans()
     spans, edition = without_boilerplate(source, spans)
     yield compose("html", spans, merged([edition, _metadata(source, root)]))
+
+
+def unescaped(source: Source, text: str) -> str:
+    """The raw text of a field that may hold HTML, as feeds and repositories' forms leave it."""
+    if not _ESCAPED.search(text):
+        return text
+    prose = Prose(source.limits).read(parse_html(source, text.encode()), meaning_of)
+    return "".join(span.text for span in prose.spans())
 
 
 def meaning_of(element: Element) -> Meaning:
@@ -61,6 +71,8 @@ def meaning_of(element: Element) -> Meaning:
         return PARAGRAPH
     if tag == "label" or (tag == "a" and _is_in_a_row_of_links(element)):
         return Part.BLOCK
+    if tag == "span" and any(map(_VERSE_LINE.fullmatch, classes_of(element))):
+        return Part.INLINE if is_in_running_text(element) else Part.BLOCK
     if tag in ("aside", "figure") or roles & _NOTE_ROLES:
         return Part.NOTE
     if tag == "img":  # a decorated initial

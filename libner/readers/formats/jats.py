@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from libner.documents import Document, Metadata
-from libner.readers.markup import Meaning, Part, Prose, Raised
+from libner.readers.markup import Meaning, Part, Prose, Raised, line_of
 from libner.readers.metadata import describe
 from libner.readers.sniffing import kind_of
 from libner.readers.source import Source
@@ -26,15 +26,15 @@ _FORMULAS = {"math", "disp-formula", "inline-formula"}
 
 def read(source: Source) -> Iterator[Document]:
     if kind_of(source) == "article":
-        yield _document(source, parse_xml(source))
+        yield document_of(source, parse_xml(source))
         return
     for article in stream_xml(source, ["article"]):
-        document = _document(source, article)
+        document = document_of(source, article)
         document.record = document.metadata.identifier or fingerprint(document)
         yield document
 
 
-def _document(source: Source, root: Element) -> Document:
+def document_of(source: Source, root: Element) -> Document:
     prose = Prose(source.limits)
     for part in root.xpath(_READ):
         prose.read(part, _meaning_of)
@@ -77,10 +77,11 @@ def _metadata(source: Source, root: Element) -> Metadata:
         return Metadata()
     authors = meta.xpath(".//contrib[@contrib-type='author' or not(@contrib-type)]")
     dates = [date for element in meta.iterfind("pub-date") if (date := _date(element))]
+    title = meta.find("title-group/article-title")
     doi = text_at(meta, "article-id[@pub-id-type='doi']")
     return describe(
         source,
-        title=text_at(meta, "title-group/article-title"),
+        title=None if title is None else line_of(title, _meaning_of, source.limits),
         container=text_at(root, "front/journal-meta//journal-title"),
         creators=map(_author, authors),
         date=min(dates, key=lambda date: (date[:4], -len(date), date), default=None),

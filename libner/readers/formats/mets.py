@@ -15,6 +15,7 @@ from libner.readers.spans import compose
 from libner.readers.xml_files import Element, attribute, parse_xml
 
 _ARTICLES = {"article", "advert", "advertisement", "obituary", "death_notice", "contribution"}
+_BESIDE_ARTICLES = {"section", "illustration", "table"}
 
 
 def parts(source: Source) -> list[Source]:
@@ -86,13 +87,13 @@ class _Structure:
 
     def articles(self) -> list[Element]:
         """An advert inside an article is a part of that article."""
-        return [
-            div
-            for map_ in self._maps[:1]
-            for div in map_.iter("div")
-            if _type(div) in _ARTICLES
-            and not any(_type(outer) in _ARTICLES for outer in div.iterancestors("div"))
-        ]
+        divs = [div for map_ in self._maps[:1] for div in map_.iter("div")]
+        articles = {div for div in divs if _type(div) in _ARTICLES}
+        if not articles:
+            return []
+        holders = {outer for article in articles for outer in article.iterancestors("div")}
+        items = articles | {d for d in divs if _type(d) in _BESIDE_ARTICLES and d not in holders}
+        return [div for div in divs if div in items and items.isdisjoint(div.iterancestors("div"))]
 
     def areas(self, article: Element) -> Iterator[Area]:
         linked = [
@@ -107,22 +108,27 @@ class _Structure:
                     yield Area(pointer.get("FILEID", ""), pointer.get("BEGIN"), pointer.get("END"))
 
     def describe(self, div: Element) -> Metadata:
+        return merged([*self._records(div), describe(self._source, title=div.get("LABEL"))])
+
+    def _records(self, div: Element) -> list[Metadata]:
+        """The oldest first, since one may describe the printed work and another its scan."""
         sections = [self._by_id.get(name) for name in div.get("DMDID", "").split()]
-        label = describe(self._source, title=div.get("LABEL"))
-        return merged([*(self._described(s) for s in sections if s is not None), label])
+        records = [self._described(section) for section in sections if section is not None]
+        if sum(bool(record.date) for record in records) > 1:
+            records.sort(key=lambda record: (record.date or "9999")[:4])
+        return records
 
     def describe_whole(self) -> Metadata:
         """From the innermost division that holds everything: an issue within its newspaper."""
-        spine = [div for map_ in self._maps for div in _spine(map_) if div.get("DMDID")]
-        sections = [self._by_id.get(name) for div in spine for name in div.get("DMDID", "").split()]
-        known = [s for s in sections if s is not None] or self._root.findall("dmdsec")[:1]
+        known = [one for map_ in self._maps for div in _spine(map_) for one in self._records(div)]
+        known = known or [self._described(first) for first in self._root.findall("dmdsec")[:1]]
         labels = [self._root, *self._root.findall("structmap/div")]
         own = describe(
             self._source,
             title=next(filter(None, (element.get("LABEL") for element in labels)), None),
             identifier=self._root.get("OBJID"),
         )
-        return merged([*map(self._described, known), own, describe_scan(self._source)])
+        return merged([*known, own, describe_scan(self._source)])
 
     def _described(self, section: Element) -> Metadata:
         data = section.find(".//xmldata")
