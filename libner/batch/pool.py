@@ -38,7 +38,7 @@ class RayPool:
 
     def __init__(self, model: PreparedModel, size: int, threads: int) -> None:
         self._model, self._size, self._threads = model, size, threads
-        self._actor_class = ray.remote(num_cpus=0, num_gpus=int(model.backend == GPU))(Worker)
+        self._actor_class: Any = ray.remote(num_cpus=0, num_gpus=int(model.backend == GPU))(Worker)
         self._idle: list[Any] = []
         self._calls: dict[Any, _Call] = {}
         self._waiting: deque[_Job] = deque()

@@ -19,7 +19,7 @@ __all__ = [
     "read",
 ]
 
-READER_VERSION: int = 2  # raise it when a file would now yield other documents
+READER_VERSION: int = 1  # raise it when a file would now yield other documents
 
 _MOST_WARNINGS = 10
 _LONGEST_RECORD = 480  # leaves room for the number that tells duplicates apart

@@ -47,7 +47,7 @@ def _load_compact(folder: Path) -> Language:
     shapes_sample = Example.from_dict(Doc(pipeline.vocab, words=["a", "b"]), {})
     moves = {int(move): labels for move, labels in stored["moves"].items()}
     parser.initialize(lambda: [shapes_sample], nlp=pipeline, labels=moves)
-    tensors = load_file(folder / _WEIGHTS)
+    tensors: dict[str, Any] = load_file(folder / _WEIGHTS)
     for key, layer, name in _parameters(parser):
         layer.set_param(name, tensors[key])
     return pipeline
