@@ -1,16 +1,44 @@
 """Commands that read a library's files."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from libner.batch.globs import Selection
 from libner.batch.settings import ReadingSettings, RunSettings
 from libner.exports.jsonl import json_line
 
 from . import options
 from .options import ExitCode, say
+
+_SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+
+
+def _seconds(_: click.Context, __: click.Parameter, typed: str | None) -> float | None:
+    if typed is None:
+        return None
+    part = r"(\d+(?:\.\d+)?) ?([dhms])(?:ays?|ours?|in(?:ute)?s?|ec(?:ond)?s?)? ?"
+    found = re.findall(part, typed.lower()) if re.fullmatch(f"({part})+", typed.lower()) else []
+    if not (seconds := sum(float(number) * _SECONDS_IN[unit] for number, unit in found)):
+        raise click.BadParameter("give a time with its unit, such as 6h, 90m or 1h30m.")
+    return seconds
+
+
+def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json: bool) -> None:
+    from libner.batch.annotate import planned_work
+    from libner.batch.report import Report
+
+    report = Report(settings.quiet)
+    work = planned_work(paths, db, settings, report)
+    if as_json:
+        plan = list(work)
+        sys.stdout.write(json_line(report.as_json() | {"plan": plan}))
+    else:
+        sys.stdout.writelines(f"{step['action']:8}{step['path']}\n" for step in work)
+        report.note(f"Nothing was changed. A run would give: {report.files_line()}")
 
 
 @click.command()
@@ -24,23 +52,39 @@ from .options import ExitCode, say
     metavar="N",
     help="Ray workers; 0 tags in this process.  [default: one per core or GPU]",
 )
+@click.option("--gpus", type=click.IntRange(min=0), metavar="N", help="Use at most N GPUs.")
+@click.option("--ray-address", metavar="ADDRESS", help="Tag on this Ray cluster.")
+@click.option("--readers", type=options.COUNT, metavar="N", help="Files to read at once.")
+@click.option("--include", multiple=True, metavar="GLOB", help="Only files that match.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="No files or folders that match.")
+@click.option("--dry-run", is_flag=True, help="Show what would be done, and change nothing.")
+@click.option(
+    "--max-time", "max_seconds", callback=_seconds, metavar="TIME", help="Stop after, say, 6h."
+)
 @click.option("--refresh", is_flag=True, help="Also redo what another model or reader made.")
+@click.option("--retry-failed", is_flag=True, help="Also try the files that failed before.")
 @click.option("--tag-all-languages", is_flag=True, help="Also tag what is not in English.")
 @click.option("--allow-mass-removal", is_flag=True, help="Accept that most files are gone.")
+@click.option("--quiet", "-q", is_flag=True, help="Print nothing but failures.")
 @options.json_option
 @options.reading_options
-def annotate(paths: tuple[Path, ...], db: str, as_json: bool, **settings: Any) -> None:
+def annotate(paths: tuple[Path, ...], db: str, as_json: bool, dry_run: bool, **given: Any) -> None:
     """Tag the new and changed files under PATHS, and index them.
 
     Example: libner annotate ./collection --db index.sqlite
     """
     from libner.batch.annotate import annotate
 
-    report = annotate(paths, db, RunSettings(**settings))
+    selection = Selection(given.pop("include"), given.pop("exclude"))
+    settings = RunSettings(selection=selection, **given)
+    if dry_run:
+        _show_plan(paths, db, settings, as_json)
+        return
+    report = annotate(paths, db, settings)
     if as_json:
         sys.stdout.write(json_line(report.as_json()))
     else:
-        say(report.summary())
+        report.note(report.summary())
     sys.exit(ExitCode.SOME_FILES_FAILED if report.counts["failed"] else 0)
 
 

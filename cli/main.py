@@ -1,6 +1,7 @@
 """The command group, and the one place where errors become messages and exit codes."""
 
 import os
+import re
 import signal
 import sys
 from typing import Any
@@ -9,16 +10,24 @@ import click
 
 from libner.errors import IndexBusyError, LibnerError
 
-from . import holdings, models, queries
+from . import export, holdings, models, queries, upkeep
 from .options import ExitCode, say
+
+
+def _without_passwords(message: str) -> str:
+    """A database URL that was typed in the wrong place is quoted in the complaint."""
+    return re.sub(r"(:/+[^:/\s]*:)\S*(?=@)|(password=)[^&\s]*", r"\1\2***", message)
 
 
 class _Libner(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            error.message = _without_passwords(error.message)
+            raise
         except LibnerError as error:
-            say(f"libner: {error}")
+            say(_without_passwords(f"libner: {error}"))
             ctx.exit(ExitCode.BUSY if isinstance(error, IndexBusyError) else ExitCode.COULD_NOT_RUN)
         except KeyboardInterrupt:
             resumes = ctx.invoked_subcommand in ("annotate", "train")
@@ -26,13 +35,14 @@ class _Libner(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            say(f"libner: {error.filename or 'Could not go on'}: {error.strerror or error}.")
+            cause = f"{error.filename or 'Could not go on'}: {error.strerror or error}"
+            say(_without_passwords(f"libner: {cause}."))
         ctx.exit(ExitCode.COULD_NOT_RUN)
 
 
 @click.group(
     cls=_Libner,
-    commands=[*holdings.COMMANDS, *queries.COMMANDS, *models.COMMANDS],
+    commands=[c for part in (holdings, queries, export, upkeep, models) for c in part.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="libner")

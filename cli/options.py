@@ -33,7 +33,12 @@ COUNT = click.IntRange(min=1)
 
 paths_argument = click.argument("paths", nargs=-1, required=True, type=PATH)
 db_option = click.option(
-    "--db", required=True, envvar="LIBNER_DB", show_envvar=True, metavar="FILE", help="The index."
+    "--db",
+    required=True,
+    envvar="LIBNER_DB",
+    show_envvar=True,
+    metavar="DB",
+    help="The index: a SQLite file, or a postgresql:// URL.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 model_option = click.option(

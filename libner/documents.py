@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
@@ -32,6 +33,17 @@ class Mention:
     score: float = 1.0
     source: Literal["model", "document", "curator"] = "model"
     authority: str | None = None
+
+
+def merge_mentions(given: Sequence[Mention], found: Sequence[Mention]) -> list[Mention]:
+    """The names that the source gives win over the model's wherever they overlap."""
+    ends = [mention.end for mention in given]
+
+    def is_free(mention: Mention) -> bool:
+        at = bisect_right(ends, mention.start)
+        return at == len(given) or given[at].start >= mention.end
+
+    return sorted([*given, *filter(is_free, found)], key=lambda mention: mention.start)
 
 
 class Layout:

@@ -7,3 +7,8 @@ class LibnerError(Exception):
 
 class IndexBusyError(LibnerError):
     """Another run is writing to this index."""
+
+
+class NoIndexError(LibnerError):
+    def __init__(self, place: str) -> None:
+        super().__init__(f"There is no index at {place}: check --db, or run `libner annotate`.")

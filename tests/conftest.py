@@ -59,8 +59,24 @@ def root():
     return ROOT
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.postgres_server import PostgresServer
+
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, tmp_path):
+    """Where no index is yet. A test that takes it runs on both databases."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database()
+    return str(tmp_path / "index.sqlite")
+
+
 @pytest.fixture
-def db(tmp_path):
+def sqlite_db(tmp_path):
     return tmp_path / "index.sqlite"
 
 

@@ -13,17 +13,23 @@ from libner.batch.settings import ReadingSettings
 def extract(
     paths: Sequence[Path], settings: ReadingSettings, report: Report
 ) -> Iterator[dict[str, Any]]:
-    found = [(p, root_of(top)) for top in resolve_paths(paths) for p in walk(top, report.fail)]
-    claimed = {part for path, root in found for part in parts_of(path, root, settings.limits)}
-    named = [(path, root, printable(path.relative_to(root).as_posix())) for path, root in found]
-    settings.check_overrides({name for _, _, name in named}, report.say)
+    found = [
+        (entry, Path(entry.path), root_of(top))
+        for top in resolve_paths(paths)
+        for entry in walk(top, "" if top.is_dir() else printable(top.name))
+    ]
+    claimed = {part for _, path, root in found for part in parts_of(path, root, settings.limits)}
+    names = {entry.name for entry, _, _ in found}
+    settings.report_strays([name for name in settings.overrides if name not in names], report.note)
     with IsolatedReader(settings.limits) as reader:
-        for path, root, name in named:
-            if path in claimed:
-                continue
-            for result in reader.read(path, root):
-                if isinstance(result, Outcome):
-                    report.file_ended(path, result)
-                else:
-                    settings.override(name, result)
-                    yield result.as_json(name)
+        for entry, path, root in found:
+            if entry.fault:
+                report.file_ended(path, Outcome("failed", entry.fault))
+            elif path not in claimed:
+                reader.begin(path, root)
+                for result in reader.results():
+                    if isinstance(result, Outcome):
+                        report.file_ended(path, result)
+                    else:
+                        settings.override(entry.name, result)
+                        yield result.as_json(entry.name)

@@ -1,6 +1,5 @@
 """Read files in a process apart, so that one which crashes or hangs a library costs only itself."""
 
-import hashlib
 import multiprocessing
 import os
 import signal
@@ -18,26 +17,19 @@ from typing import Any, Literal, Self
 from libner import readers
 from libner.documents import Document
 from libner.readers import Limits
+from libner.readers.formats import reader_for
+from libner.readers.source import Source
 
 
 @dataclass(frozen=True)
 class Outcome:
     """The last thing that comes of reading a file."""
 
-    state: Literal["indexed", "no_text", "skipped", "failed"]
+    state: Literal["indexed", "no_text", "skipped", "failed", "changing"]
     message: str | None = None
     notes: tuple[str, ...] = ()
-
-
-def content_digest(paths: list[Path]) -> str | None:
-    digest = hashlib.sha256()
-    try:
-        for path in paths:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    except OSError:
-        return None
-    return digest.hexdigest()[:24]
+    needs_ocr: bool = False
+    digest: str | None = None  # of the file's content
 
 
 def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
@@ -45,6 +37,15 @@ def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
         return readers.parts(path, root, limits)
     except Exception:  # this runs in the driver; reading the file apart will name the fault
         return []
+
+
+def is_unsupported(path: Path, root: Path, limits: Limits) -> bool:
+    """Whether reading would skip the file, as told from its name and its start."""
+    try:
+        reader_for(Source(path, root, limits, warn=lambda _: None))
+    except Exception as error:
+        return isinstance(error, readers.UnsupportedError)
+    return False
 
 
 def _read(path: Path, root: Path, limits: Limits) -> Iterator[Document | Outcome]:
@@ -55,7 +56,7 @@ def _read(path: Path, root: Path, limits: Limits) -> Iterator[Document | Outcome
     except readers.UnsupportedError:
         yield Outcome("skipped")
     except readers.NoTextError as error:
-        yield Outcome("no_text", str(error), tuple(notes))
+        yield Outcome("no_text", str(error), tuple(notes), error.needs_ocr)
     except readers.UnreadableError as error:
         yield Outcome("failed", str(error), tuple(notes))
     except Exception as error:  # a fault of ours must not cost the rest of the night
@@ -86,7 +87,7 @@ class IsolatedReader:
         return self
 
     def __exit__(self, *_: Any) -> None:
-        self._stop()
+        self.abandon()
 
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
@@ -104,7 +105,7 @@ class IsolatedReader:
         self._running = process, ours
         return ours
 
-    def _stop(self) -> None:
+    def abandon(self) -> None:
         if self._running:
             process, connection = self._running
             process.kill()
@@ -112,12 +113,19 @@ class IsolatedReader:
             connection.close()
             self._running = None
 
-    def read(self, path: Path, root: Path) -> Iterator[Document | Outcome]:
-        """A file's documents and then its outcome. Only time spent waiting for them counts."""
+    def begin(self, path: Path, root: Path) -> None:
+        if self._running and self._running[0].poll() is not None:  # no fault of this file's
+            self.abandon()
         connection = self._running[1] if self._running else self._start()
+        with suppress(OSError):  # `results` reports it
+            connection.send((path, root, self._limits))
+
+    def results(self) -> Iterator[Document | Outcome]:
+        """The file's documents and then its outcome. Only time spent waiting for them counts."""
+        assert self._running
+        connection = self._running[1]
         left = float(self._limits.seconds)
         try:
-            connection.send((path, root, self._limits))
             while True:
                 started = time.monotonic()
                 if left <= 0 or not connection.poll(left):
@@ -133,5 +141,5 @@ class IsolatedReader:
                     return
         except (EOFError, OSError):
             cause = "the reader crashed on it or ran out of memory; save the file afresh"
-        self._stop()
+        self.abandon()
         yield Outcome("failed", cause)

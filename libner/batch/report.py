@@ -1,5 +1,6 @@
 """What a run tells its user: problems as they arise, progress, and counts at the end."""
 
+import os
 import sys
 import time
 from collections import Counter
@@ -12,7 +13,20 @@ from libner.batch.reading import Outcome
 from libner.batch.scan import printable
 
 _FILE_COUNTS = ("added", "updated", "unchanged", "removed", "no_text", "skipped", "failed")
-_WORK_COUNTS = ("documents", "words", "mentions", "other_languages", "out_of_date")
+_WORK_COUNTS = ("documents", "words", "mentions")
+_PASSED_OVER = {"skipped": "skipped", "failed": "failed_before"}
+_REMARKS = (
+    ("reused", "document", "Not tagged again, their text being known: {}."),
+    (
+        "other_languages",
+        "document",
+        "Not tagged, being in other languages than English: {} (see --tag-all-languages).",
+    ),
+    ("out_of_date", "file", "Made by another model or reader: {} (--refresh redoes them)."),
+    ("failed_before", "file", "Failed earlier: {} (see `libner status` and --retry-failed)."),
+    ("changing", "file", "Changed while being read, and left for the next run: {}."),
+    ("left", "file", "Out of time, and left for the next run: {}."),
+)
 
 
 def _shown(path: Path) -> str:
@@ -25,33 +39,49 @@ def _several(number: int, noun: str) -> str:
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
+        self.quiet = quiet
         self.counts: Counter[str] = Counter()
         self.workers = 0
         self.backend: str | None = None
         self._skipped: Counter[str] = Counter()
         self._started = time.monotonic()
 
-    def say(self, message: str) -> None:
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def warn(self, message: str) -> None:
+        """What someone has to see, even on a quiet run."""
         tqdm.write(message, file=sys.stderr)
 
-    def fail(self, path: Path, cause: str) -> None:
-        self.file_ended(path, Outcome("failed", cause))
+    def note(self, message: str) -> None:
+        if not self.quiet:
+            self.warn(message)
+
+    def passed_over(self, name: str, state: str) -> None:
+        """A file that is as it was when it ended in `state`."""
+        if state == "skipped":
+            self._skipped[os.path.splitext(name)[1].lower() or "no extension"] += 1  # noqa: PTH122
+        self.counts[_PASSED_OVER.get(state, "unchanged")] += 1
 
     def file_ended(self, path: Path, outcome: Outcome) -> None:
         for note in outcome.notes:
-            self.say(f"note: {_shown(path)}: {note}")
+            self.note(f"note: {_shown(path)}: {note}")
         if outcome.message:
-            self.say(f"{outcome.state.replace('_', ' ')}: {_shown(path)}: {outcome.message}")
+            say = self.warn if outcome.state == "failed" else self.note
+            say(f"{outcome.state.replace('_', ' ')}: {_shown(path)}: {outcome.message}")
         if outcome.state == "skipped":
-            self._skipped[printable(path.suffix.lower()) or "no extension"] += 1
-        self.counts[outcome.state] += 1
+            self.passed_over(printable(path.name), "skipped")
+        else:
+            self.counts[outcome.state] += 1
 
     def as_json(self) -> dict[str, Any]:
         return {
             **{name: self.counts[name] for name in (*_FILE_COUNTS, *_WORK_COUNTS)},
+            **{name: self.counts[name] for name, _, _ in _REMARKS},
             "skipped_by_extension": dict(self._skipped.most_common()),
-            "seconds": round(time.monotonic() - self._started, 2),
+            "seconds": round(self.seconds, 2),
             "workers": self.workers,
             "backend": self.backend,
         }
@@ -60,37 +90,36 @@ class Report:
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in self._skipped.most_common())
         return f"Skipped, since libner does not read them: {kinds}." if kinds else None
 
-    def summary(self) -> str:
-        counts, seconds = self.counts, time.monotonic() - self._started
+    def files_line(self) -> str:
+        counts = self.counts
         files = [f"{counts[n]:,} {n.replace('no_', 'without ')}" for n in _FILE_COUNTS if counts[n]]
+        return f"{', '.join(files) or 'none read'}."
+
+    def summary(self) -> str:
+        counts, seconds = self.counts, self.seconds
         work = [_several(counts[f"{noun}s"], noun) for noun in ("document", "word", "mention")]
         where = _several(self.workers, "worker") if self.workers else "in process"
         speed = f" ({counts['words'] / seconds:,.0f} words/s, {where}, {self.backend})"
         lines = [
-            f"Files: {', '.join(files) or 'none found'}.",
+            f"Files: {self.files_line()}",
             f"Indexed {', '.join(work)} in {seconds:,.1f} s{speed if self.backend else ''}.",
             self.skipped_line(),
         ]
-        if counts["other_languages"]:
-            lines.append(
-                f"Not tagged, being in other languages than English: "
-                f"{_several(counts['other_languages'], 'document')} (see --tag-all-languages)."
-            )
-        if counts["out_of_date"]:
-            lines.append(
-                f"Made by another model or reader: {_several(counts['out_of_date'], 'file')} "
-                "(--refresh redoes them)."
-            )
+        lines += [
+            line.format(_several(counts[name], noun))
+            for name, noun, line in _REMARKS
+            if counts[name]
+        ]
         return "\n".join(filter(None, lines))
 
 
 class Progress:
     """Measured in bytes of files, the one size that is known before they are read."""
 
-    def __init__(self, total_bytes: float) -> None:
+    def __init__(self, total_bytes: float, quiet: bool) -> None:
         layout = "{percentage:3.0f}% |{bar}| {desc}{remaining} left"
         self._bar = tqdm(
-            total=total_bytes, bar_format=layout, disable=None, leave=False, smoothing=0
+            total=total_bytes, bar_format=layout, disable=quiet or None, leave=False, smoothing=0
         )
         self._total, self._words = total_bytes, 0
 

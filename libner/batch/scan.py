@@ -1,10 +1,24 @@
 """Find the files under the paths that the user gave."""
 
+# ruff: noqa: PTH112, PTH114, PTH116
+
 import os
+import stat
 from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from libner.errors import LibnerError
+
+_SYSTEM_FOLDERS = {"lost+found", "$RECYCLE.BIN", "System Volume Information"}
+
+
+class Entry(NamedTuple):
+    name: str  # its printable path inside the collection
+    path: str
+    stamp: str
+    size: int
+    fault: str | None = None  # why it could not be looked at; then it may be a folder
 
 
 def printable(path: str | Path) -> str:
@@ -42,38 +56,74 @@ def root_of(path: Path) -> Path:
     return path if path.is_dir() else path.parent
 
 
-def walk(top: Path, on_error: Callable[[Path, str], None]) -> Iterator[Path]:
-    """Files in order of name; hidden ones, pipes and devices are passed over."""
+def stamp_of(status: os.stat_result) -> str:
+    # Copying a file over another can keep the size and mtime, but never the ctime.
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _faulty(name: str, path: str, cause: str) -> Entry:
+    return Entry(name, path, cause, 0, cause)
+
+
+def _file(name: str, path: str) -> Entry | None:
+    """None for a pipe or a device, and for a file that has just been deleted."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        is_link = os.path.islink(path)
+        return _faulty(name, path, "is a link to a file that is not there") if is_link else None
+    except OSError as error:
+        return _faulty(name, path, f"cannot open this file ({error.strerror})")
+    is_plain = stat.S_ISREG(status.st_mode)
+    return Entry(name, path, stamp_of(status), status.st_size) if is_plain else None
+
+
+def _children(name: str, path: str) -> list[tuple[str, str]]:
+    """Each with its name and path, the last first. A folder's name ends in a slash."""
+    found = []
+    with os.scandir(path) as children:
+        for child in children:
+            own = child.name if child.name.isascii() else printable(child.name)
+            if own[0] != "." and own not in _SYSTEM_FOLDERS:
+                is_folder = os.path.isdir(child) if child.is_symlink() else child.is_dir()
+                found.append((f"{name}{own}/" if is_folder else name + own, child.path))
+    return sorted(found, reverse=True)
+
+
+def walk(top: Path, name: str, enters: Callable[[str], bool] = lambda _: True) -> Iterator[Entry]:
+    """Files in order of name; hidden ones, pipes and devices are passed over.
+
+    `name` is that of `top`. This runs over every file every night, so it makes no Path objects.
+    """
     if not top.is_dir():
-        if top.is_file():
-            yield top
-        else:
-            on_error(top, "is a pipe or a device; save its content as a file")
+        cause = "is a pipe or a device; save its content as a file"
+        yield _file(name, str(top)) or _faulty(name, str(top), cause)
         return
-
-    def unreadable(error: OSError) -> None:
-        on_error(Path(error.filename), f"cannot list this folder ({error.strerror})")
-
     visited = {top}
 
-    def is_new(folder: Path) -> bool:
+    def is_new(folder: str) -> bool:
         """A link back into the collection, or to a folder seen before, would read files twice."""
-        if not os.path.islink(folder):  # noqa: PTH114 (Path's raises where we may not look)
+        if not os.path.islink(folder):
             return True
-        real = folder.resolve()
+        real = Path(folder).resolve()
         if not visited.isdisjoint([real, *real.parents]) or top.is_relative_to(real):
             return False
         visited.add(real)
         return True
 
-    for folder, subfolders, names in os.walk(top, onerror=unreadable, followlinks=True):
-        here = Path(folder)
-        subfolders[:] = [n for n in sorted(subfolders) if n[0] != "." and is_new(here / n)]
-        for path in (here / name for name in sorted(names) if name[0] != "."):
+    try:
+        waiting = _children(name, str(top))
+    except OSError as error:
+        raise LibnerError(
+            f"Cannot list {printable(top)} ({error.strerror}): check its rights and its disk."
+        ) from error
+    while waiting:
+        name, path = waiting.pop()
+        if name[-1] != "/":
+            if entry := _file(name, path):
+                yield entry
+        elif enters(name) and is_new(path):
             try:
-                if path.is_file():
-                    yield path
-                elif not path.exists():
-                    on_error(path, "is a link to a file that is not there")
+                waiting += _children(name, path)
             except OSError as error:
-                on_error(path, f"cannot open this file ({error.strerror})")
+                yield _faulty(name, path, f"cannot list this folder ({error.strerror})")

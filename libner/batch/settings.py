@@ -1,10 +1,11 @@
 """What a run is asked to do."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from libner.batch.globs import Selection
 from libner.documents import Document
 from libner.readers import Limits
 from libner.tagger.config import DEFAULT_MODEL
@@ -26,8 +27,8 @@ class ReadingSettings:
     def override(self, path: str, document: Document) -> None:
         document.metadata = replace(document.metadata, **self.overrides.get(path, {}))
 
-    def check_overrides(self, paths: Container[str], say: Callable[[str], None]) -> None:
-        if strays := [path for path in self.overrides if path not in paths]:
+    def report_strays(self, strays: list[str], say: Callable[[str], None]) -> None:
+        if strays:
             say(
                 f"--metadata: {len(strays)} of its paths match no file, such as '{strays[0]}'; "
                 "write each as it stands inside the collection's folder."
@@ -40,6 +41,13 @@ class RunSettings:
     model: str = DEFAULT_MODEL
     backend: str = "auto"
     workers: int | None = None  # None: as many as suit the machine; 0: tag in this process
+    gpus: int | None = None  # None: all that there are
+    ray_address: str | None = None  # None: a private Ray on this machine
+    readers: int | None = None  # processes that read files; None: as many as suit the machine
+    selection: Selection = field(default_factory=Selection)
+    max_seconds: float | None = None
+    quiet: bool = False
+    retry_failed: bool = False
     tag_all_languages: bool = False
     refresh: bool = False
     allow_mass_removal: bool = False

@@ -54,7 +54,7 @@ def pool_shape(wanted: int | None, cpus: int, gpus: int, memory: int) -> tuple[i
 
 
 def start_pool(folder: Path, settings: RunSettings, report: Report, cleanup: ExitStack) -> Pool:
-    model = prepare(folder, settings.backend, report.say)
+    model = prepare(folder, settings.backend, report.note)
     report.backend = model.backend
     if settings.workers == 0:
         return InProcess(model)

@@ -1,28 +1,61 @@
-"""Open an index: check that it is one, bring it up to date, and let in one writer."""
+"""Open an index: check that it is one, bring it up to date, and let in one run at a time."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection, inspect, text
 
-from libner.errors import IndexBusyError, LibnerError
+from libner.errors import IndexBusyError, LibnerError, NoIndexError
+from libner.index.sqlite import SqliteFile
 
 VERSION_TABLE = "libner_version"
 NEWEST_VERSION = "0001"  # stated here so that opening a current index need not import Alembic
-_BUSY_SECONDS = 30
+_SECONDS_FOR_LOCK = 1  # a run that was killed a moment ago may still hold it
 
 
-def index_path(db: str) -> Path:
-    if "://" in db:  # not repeated in the message: it may hold a password
-        raise LibnerError("This release writes SQLite only: give --db the path of a file.")
-    return Path(db).expanduser().resolve()
+class _Store(Protocol):
+    name: str  # for messages: without the password
+
+    def files(self) -> set[Path]: ...
+
+    def connect(self, create: bool) -> AbstractContextManager[Connection]: ...
+
+    def prepare_for_writing(self, connection: Connection) -> None: ...
+
+    def run_lock(self, connection: Connection, seconds: float) -> AbstractContextManager[bool]: ...
+
+
+def _store(db: str) -> _Store:
+    if re.match(r"postgres(ql)?(\+psycopg2?)?://", db):
+        from libner.index.postgres import PostgresDatabase
+
+        return PostgresDatabase(db)
+    if not db or re.search(r"://|^postgres(ql)?:|\b(password|dbname)\s*=", db):
+        raise LibnerError("An index is the path of a SQLite file, or a postgresql:// URL.")
+    return SqliteFile(db)
 
 
 def index_files(db: str) -> set[Path]:
-    return {Path(f"{index_path(db)}{end}") for end in ("", "-wal", "-shm", "-journal", ".lock")}
+    return _store(db).files()
+
+
+@contextmanager
+def write_transaction(connection: Connection) -> Iterator[Connection]:
+    """All or nothing, while no one else writes. Keep it short: a run and a curator take turns."""
+    if connection.info.get("writing"):
+        yield connection
+        return
+    connection.rollback()  # of reading only
+    flags = connection.info
+    flags["writing"] = True
+    try:
+        with connection.begin():
+            yield connection
+    finally:
+        flags["writing"] = False
 
 
 def _migrate(connection: Connection) -> None:
@@ -31,79 +64,55 @@ def _migrate(connection: Connection) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "libner.index:migrations")
-    command.upgrade(config, "head")
+    with write_transaction(connection):
+        command.upgrade(config, "head")
 
 
-def _make_current(connection: Connection, path: Path, writing: bool) -> None:
+def _version(connection: Connection, name: str) -> str | None:
+    """None for an empty database."""
     with connection.begin():
         tables = inspect(connection).get_table_names()
-        if VERSION_TABLE in tables:
-            version = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
-            if version > NEWEST_VERSION:
-                raise LibnerError(f"{path} was written by a newer libner: upgrade libner.")
-            if version == NEWEST_VERSION:
-                return
-        elif tables or not writing:
-            raise LibnerError(f"{path} is not a libner index: give --db another file.")
-        _migrate(connection)
+        if not tables:
+            return None
+        if VERSION_TABLE not in tables:
+            raise LibnerError(f"{name} is not a libner index, nor empty: give --db another.")
+        version: str = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if version > NEWEST_VERSION:
+        raise LibnerError(f"{name} was written by a newer libner: upgrade libner.")
+    return version
 
 
 @contextmanager
-def _connect(path: Path, writing: bool) -> Iterator[Connection]:
-    # The driver's own transactions leave DDL out, so a kill could leave half a migration.
-    options = {"isolation_level": None, "timeout": _BUSY_SECONDS}
-    url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, connect_args=options, poolclass=NullPool)
-    begin = "BEGIN IMMEDIATE" if writing else "BEGIN"
-    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
-    try:
-        with engine.connect() as connection:
-            driver: Any = connection.connection.driver_connection
-            driver.execute("PRAGMA foreign_keys = ON")
-            _make_current(connection, path, writing)
-            if writing:  # only now, since it changes the file; queries then work during a run
-                driver.execute("PRAGMA journal_mode = WAL")
-                driver.execute("PRAGMA synchronous = NORMAL")
-            yield connection
-    except IntegrityError:
-        raise  # our own fault, not the file's
-    except DatabaseError as error:
-        cause = str(error.orig)
-        if "not a database" in cause:
-            raise LibnerError(f"{path} is not a libner index: give --db another file.") from error
-        if "is locked" in cause:
-            raise IndexBusyError(f"Another program is writing to {path}: close it.") from error
-        remedy = "restore it from a backup" if "malformed" in cause else "check its disk and rights"
-        raise LibnerError(f"Cannot use the index {path} ({cause}): {remedy}.") from error
-
-
-@contextmanager
-def open_for_reading(db: str) -> Iterator[Connection]:
-    path = index_path(db)
-    if not path.is_file():
-        raise LibnerError(f"There is no index at {path}: check --db, or run `libner annotate`.")
-    with _connect(path, writing=False) as connection:
+def open_index(db: str) -> Iterator[Connection]:
+    """An index that exists, to read or to change in a `write_transaction`, also during a run."""
+    store = _store(db)
+    with store.connect(create=False) as connection:
+        version = _version(connection, store.name)
+        if version is None:
+            raise NoIndexError(store.name)
+        if version != NEWEST_VERSION:
+            _migrate(connection)
         yield connection
 
 
 @contextmanager
-def open_for_writing(db: str) -> Iterator[Connection]:
-    from filelock import FileLock, Timeout
-
-    path = index_path(db)
-    if path.is_dir() or not path.parent.is_dir():
-        raise LibnerError(f"Cannot make an index at {path}: give a file in a folder that exists.")
-    lock = FileLock(f"{path}.lock")  # the system frees it when its holder dies
-    try:
-        lock.acquire(blocking=False)
-    except Timeout as error:
-        raise IndexBusyError(f"Another run is writing to {path}: wait for it to end.") from error
-    except OSError as error:
-        raise LibnerError(
-            f"Cannot write beside {path} ({error.strerror}): give --db a place that you can."
-        ) from error
-    try:
-        with _connect(path, writing=True) as connection:
+def open_for_run(db: str, create: bool = True) -> Iterator[Connection]:
+    """An index, made if need be, that no other run can open meanwhile."""
+    store = _store(db)
+    with store.connect(create) as connection:
+        version = _version(connection, store.name)
+        if not (version or create):
+            raise NoIndexError(store.name)
+        with store.run_lock(connection, _SECONDS_FOR_LOCK) as is_ours:
+            if not is_ours:
+                raise IndexBusyError(f"Another run is writing to {store.name}: wait for it to end.")
+            store.prepare_for_writing(connection)
+            if version != NEWEST_VERSION:
+                _migrate(connection)
             yield connection
-    finally:
-        lock.release()
+
+
+def is_running(db: str) -> bool:
+    store = _store(db)
+    with store.connect(create=False) as connection, store.run_lock(connection, 0) as is_free:
+        return not is_free

@@ -1,22 +1,17 @@
-"""Keep each entity's counts and best spelling in step with its mentions."""
+"""Add and remove mentions, keeping each entity's counts and best spelling in step."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count
 
-from sqlalchemy import Connection, bindparam, case, delete, select, update
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Connection, case, delete, select, update
 
+from libner.index.bulk import add_to, among, insert_rows, next_id
+from libner.index.mention_rows import MentionRow
 from libner.index.names import key_of
-from libner.index.tables import entities, spellings
+from libner.index.tables.names import entities, mentions, occurrences, spellings
 
-_KEYS_PER_QUERY = 500
 _MIXED_CASE_WEIGHT = 10  # London beats LONDON, yet one stray Nato does not beat NATO
-
-_new_spelling = insert(spellings)
-_COUNT_SPELLING = _new_spelling.on_conflict_do_update(
-    index_elements=["entity_id", "spelling"],
-    set_={"mentions": spellings.c.mentions + _new_spelling.excluded.mentions},
-)
 _BEST_SPELLING = (
     select(spellings.c.spelling)
     .where(spellings.c.entity_id == entities.c.id)
@@ -27,58 +22,78 @@ _BEST_SPELLING = (
     .limit(1)
     .scalar_subquery()
 )
-_COUNT_ENTITY = (
-    update(entities)
-    .where(entities.c.id == bindparam("entity"))
-    .values(
-        mentions=entities.c.mentions + bindparam("more_mentions"),
-        documents=entities.c.documents + bindparam("more_documents"),
-        name=_BEST_SPELLING,
+
+Name = tuple[str, str]  # a type, and a spelling or its key
+
+
+def _entity_ids(connection: Connection, wanted: dict[Name, str]) -> dict[Name, int]:
+    """The entity of each (type, key); a new one starts under the name given."""
+    keys = among(connection, entities.c.name_key, {key for _, key in wanted})
+    rows = connection.execute(select(*entities.c["type", "name_key", "id"]).where(keys))
+    ids = {(kind, key): number for kind, key, number in rows}
+    new = dict(
+        zip((name for name in wanted if name not in ids), count(next_id(connection, entities)))
     )
-)
-_DROP_UNUSED = [
-    delete(table).where(column == bindparam("entity"), table.c.mentions == 0)
-    for table, column in ((spellings, spellings.c.entity_id), (entities, entities.c.id))
-]
+    blanks = [(number, *name, wanted[name], None, 0, 0) for name, number in new.items()]
+    insert_rows(connection, entities, blanks)
+    return ids | new
 
 
-def entity_ids(connection: Connection, names: list[tuple[str, str]]) -> list[int]:
-    """The entity of each (type, spelling), made if it is new."""
-    keyed = {name: (name[0], key_of(name[1])) for name in dict.fromkeys(names)}
-    blanks = [
-        {"type": kind, "name_key": key, "name": key, "mentions": 0, "documents": 0}
-        for kind, key in dict.fromkeys(keyed.values())
-    ]
-    connection.execute(insert(entities).on_conflict_do_nothing(), blanks)
-    ids = {}
-    for at in range(0, len(blanks), _KEYS_PER_QUERY):
-        keys = [blank["name_key"] for blank in blanks[at : at + _KEYS_PER_QUERY]]
-        for row in connection.execute(select(entities).where(entities.c.name_key.in_(keys))):
-            ids[row.type, row.name_key] = row.id
-    return [ids[keyed[name]] for name in names]
+def _spelling_ids(connection: Connection, names: Iterable[Name]) -> dict[Name, tuple[int, int]]:
+    """The ids of each (type, spelling) and of its entity, made if they are new."""
+    keys = {name: key_of(name[1]) for name in names}
+    known = select(*spellings.c["type", "spelling", "id", "entity_id"]).where(
+        among(connection, spellings.c.name_key, set(keys.values()))
+    )
+    ids = {(kind, text): (own, entity) for kind, text, own, entity in connection.execute(known)}
+    new = {name: key for name, key in keys.items() if name not in ids}
+    owners = _entity_ids(connection, {(kind, key): text for (kind, text), key in new.items()})
+    rows = []
+    for number, ((kind, text), key) in enumerate(new.items(), next_id(connection, spellings)):
+        ids[kind, text] = number, owners[kind, key]
+        is_mixed = not (text.isupper() or text.islower())
+        rows.append((number, kind, text, key, is_mixed, owners[kind, key], 0))
+    insert_rows(connection, spellings, rows)
+    return ids
 
 
-def count(connection: Connection, mentioned: Iterable[tuple[int, str]], sign: int) -> None:
-    """Add (1) or take away (-1) one document's mentions, each an (entity id, spelling)."""
-    by_spelling = Counter(mentioned)
-    if not by_spelling:
-        return
-    by_entity = Counter(entity for entity, _ in by_spelling.elements())
-    spelt = [
-        {
-            "entity_id": entity,
-            "spelling": spelling,
-            "mixed_case": not (spelling.isupper() or spelling.islower()),
-            "mentions": sign * times,
-        }
-        for (entity, spelling), times in by_spelling.items()
-    ]
-    changes = [
-        {"entity": entity, "more_mentions": sign * times, "more_documents": sign}
-        for entity, times in by_entity.items()
-    ]
-    connection.execute(_COUNT_SPELLING, spelt)
-    connection.execute(_COUNT_ENTITY, changes)
+def _recount(
+    connection: Connection, spelt: Counter[int], occurring: Sequence[tuple[int, int]], sign: int
+) -> None:
+    """Add (1) or take away (-1) mentions: by spelling, and as (entity, number) per document."""
+    times: Counter[int] = Counter()
+    for entity, number in occurring:
+        times[entity] += number
+    documents = Counter(entity for entity, _ in occurring)
+    add_to(connection, spellings, ["mentions"], [(sign * n, key) for key, n in spelt.items()])
+    changes = [(sign * times[key], sign * n, key) for key, n in documents.items()]
+    add_to(connection, entities, ["mentions", "documents"], changes)
     if sign < 0:
-        for statement in _DROP_UNUSED:
-            connection.execute(statement, [{"entity": entity} for entity in by_entity])
+        for table, ids in ((spellings, spelt), (entities, times)):
+            unused = among(connection, table.c.id, ids) & (table.c.mentions == 0)
+            connection.execute(delete(table).where(unused))
+    outdated = among(connection, entities.c.id, times) & (entities.c.name != _BEST_SPELLING)
+    connection.execute(update(entities).where(outdated).values(name=_BEST_SPELLING))
+
+
+def add_mentions(connection: Connection, rows: Sequence[MentionRow]) -> None:
+    """`rows` are all the mentions of some documents that have none yet."""
+    if not rows:
+        return
+    ids = _spelling_ids(connection, dict.fromkeys(row.name for row in rows))
+    insert_rows(connection, mentions, [(*row[:5], ids[row.name][0], *row[6:]) for row in rows])
+    scores: dict[tuple[int, int], list[float]] = {}
+    for row in rows:
+        scores.setdefault((row.document_id, ids[row.name][1]), []).append(row.score)
+    insert_rows(connection, occurrences, [(*key, len(s), max(s)) for key, s in scores.items()])
+    occurring = [(entity, len(found)) for (_, entity), found in scores.items()]
+    _recount(connection, Counter(ids[row.name][0] for row in rows), occurring, 1)
+
+
+def remove_mentions(connection: Connection, document_ids: Collection[int]) -> None:
+    theirs = among(connection, mentions.c.document_id, document_ids)
+    gone = delete(mentions).where(theirs).returning(mentions.c.spelling_id)
+    spelt = Counter(connection.scalars(gone))
+    theirs = among(connection, occurrences.c.document_id, document_ids)
+    summed = delete(occurrences).where(theirs).returning(*occurrences.c["entity_id", "mentions"])
+    _recount(connection, spelt, [(row[0], row[1]) for row in connection.execute(summed)], -1)

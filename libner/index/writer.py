@@ -1,33 +1,23 @@
-"""The index's one writer. Nothing is kept until `commit`, which follows whole documents only."""
+"""A run's writer. It gathers whole documents, and `commit` loads them in one short transaction."""
 
-import hashlib
-import json
-import uuid
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, select, update
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, update
 
-from libner.documents import Document, Mention
-from libner.index import facets
-from libner.index.names import spelling_of
-from libner.index.tables import collections, documents, files, mentions, pages
+from libner.documents import Document, Metadata
+from libner.index import facets, fulltext, taggings
+from libner.index.bulk import among, insert_rows, next_id, storable
+from libner.index.collections import Collection
+from libner.index.database import write_transaction
+from libner.index.files import FileRecord, digest_of, files_at, record_files
+from libner.index.mention_rows import mention_rows
+from libner.index.tables.holdings import documents, files, pages
+from libner.index.taggings import Tagging
 
-_MENTIONS_OF = select(mentions).where(mentions.c.document_id == bindparam("id"))
-_TAGGED_ALIKE = (
-    select(documents.c.id, documents.c.backend)
-    .where(documents.c.tagging_digest == bindparam("digest"))
-    .limit(1)
-)
-
-
-@dataclass(frozen=True)
-class Collection:
-    id: int
-    name: str
-    root: str
+_DOCUMENTS_PER_REMOVAL = 500
+_WHOLE = ("indexed", "no_text")  # a file that went bad keeps what it gave before
 
 
 @dataclass(frozen=True)
@@ -35,119 +25,119 @@ class Provenance:
     reader_version: int
     model: str | None = None
     backend: str | None = None
-    tagging_digest: str | None = None
+    taggings: Mapping[str, Tagging] = field(default_factory=dict)  # by digest
 
 
-def digest_of(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:24]
+class _Waiting(NamedTuple):
+    place: tuple[int, str]  # its collection's id and its path
+    position: int
+    document: Document
+    made: Provenance
 
 
-def mention_row(document: Document, mention: Mention) -> dict[str, Any]:
-    text = document.text[mention.start : mention.end]
-    page = document.layout.page_at(mention.start)
-    boxes = document.layout.boxes(mention.start, mention.end)
-    return {
-        "start_offset": mention.start,
-        "end_offset": mention.end,
-        "text": text,
-        "type": mention.type,
-        "spelling": spelling_of(text, mention.type),
-        "score": mention.score,
-        "source": mention.source,
-        "authority": mention.authority,
-        "page": page and page.number,
-        "page_label": page and page.label,
-        "boxes": [box._asdict() for box in boxes] or None,
-    }
+def _clean(text: str | None) -> str | None:
+    return text and storable(text)
+
+
+def _storable(document: Document) -> Document:
+    metadata = Metadata(*map(_clean, vars(document.metadata).values()))
+    layout = document.layout
+    layout.pages = [page._replace(label=_clean(page.label)) for page in layout.pages]
+    found = [
+        replace(m, authority=_clean(m.authority)) if m.authority else m for m in document.mentions
+    ]
+    text, record = storable(document.text), _clean(document.record)
+    return Document(document.format, text, record, metadata, layout, found)
 
 
 class IndexWriter:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._run = uuid.uuid4().hex[:12]
+    def __init__(self, connection: Connection, run_id: int) -> None:
+        self._connection, self._run_id = connection, run_id
+        self._documents: dict[str, _Waiting] = {}  # by public id
+        self._files: dict[tuple[int, str], FileRecord] = {}
+        self._taggings: dict[str, Tagging] = {}
+        self._stamps: list[dict[str, Any]] = []
 
-    def commit(self) -> None:
-        self._connection.commit()
+    def add_document(
+        self,
+        collection: Collection,
+        file: FileRecord,
+        position: int,
+        document: Document,
+        made: Provenance,
+    ) -> None:
+        """`file` stands until `end_file`, so that the run after a crash reads the file again."""
+        place = collection.id, file.path
+        self._files[place] = file
+        self._taggings.update(made.taggings)
+        public_id = digest_of(collection.name, file.path, document.record)
+        self._documents[public_id] = _Waiting(place, position, _storable(document), made)
 
-    def collections(self) -> list[Collection]:
-        return [Collection(*row) for row in self._connection.execute(select(collections))]
+    def end_file(self, file: FileRecord) -> None:
+        """Unless it failed, documents that this run did not find in it go."""
+        self._files[file.collection_id, file.path] = file
 
-    def add_collection(self, root: str, name: str) -> Collection:
-        added = insert(collections).values(name=name, root=root).returning(collections.c.id)
-        return Collection(self._connection.execute(added).scalar_one(), name, root)
-
-    def files(self, collection: Collection) -> Iterator[Row[Any]]:
-        yield from self._connection.execute(
-            select(files).where(files.c.collection_id == collection.id)
-        )
-
-    def record_file(self, collection: Collection, path: str, **columns: Any) -> int:
-        statement = insert(files).values(collection_id=collection.id, path=path, **columns)
-        statement = statement.on_conflict_do_update(["collection_id", "path"], set_=columns)
-        file_id: int = self._connection.execute(statement.returning(files.c.id)).scalar_one()
-        return file_id
+    def keep_tagging(self, digest: str, tagging: Tagging) -> None:
+        """Of a document that is not yet whole, so that a stop in mid-book loses nothing."""
+        self._taggings[digest] = tagging
 
     def restamp_file(self, file_id: int, stamp: str) -> None:
-        self._connection.execute(update(files).where(files.c.id == file_id).values(stamp=stamp))
+        self._stamps.append({"file": file_id, "stamp": stamp})
 
-    def remove_file(self, file_id: int) -> None:
-        self._remove_documents(documents.c.file_id == file_id)
-        self._connection.execute(delete(files).where(files.c.id == file_id))
+    def commit(self) -> int:
+        """Give the number of files that left the index for having become part of another."""
+        waiting, records, found, stamps = self._documents, self._files, self._taggings, self._stamps
+        self._documents, self._files, self._taggings, self._stamps = {}, {}, {}, []
+        if not (records or found or stamps):
+            return 0
+        whole = {place: file for place, file in records.items() if file.state in _WHOLE}
+        with write_transaction(self._connection) as connection:
+            if stamps:
+                connection.execute(update(files).where(files.c.id == bindparam("file")), stamps)
+            file_ids = record_files(connection, records, self._run_id)
+            self._remove_documents(among(connection, documents.c.public_id, waiting))
+            ended = among(connection, documents.c.file_id, (file_ids[place] for place in whole))
+            self._remove_documents(ended & (documents.c.run_id != self._run_id))
+            parts = [(key, part) for (key, _), file in whole.items() for part in file.parts or ()]
+            if absorbed := files_at(connection, parts):
+                self.remove_files([file.id for file in absorbed])
+            taggings.keep(connection, found, self._insert_documents(waiting, file_ids))
+        return sum(file.state == "indexed" for file in absorbed)
 
-    def remove_earlier_documents(self, file_id: int) -> None:
-        """Those that the file held once, and that this run did not find in it."""
-        self._remove_documents((documents.c.file_id == file_id) & (documents.c.run != self._run))
+    def remove_files(self, ids: Sequence[int]) -> None:
+        """At once, without waiting for `commit`."""
+        with write_transaction(self._connection) as connection:
+            self._remove_documents(among(connection, documents.c.file_id, ids))
+            connection.execute(delete(files).where(among(connection, files.c.id, ids)))
 
-    def earlier_tagging(self, digest: str) -> tuple[list[Mention], str] | None:
-        """The mentions and back end of a document that was tagged from the same input."""
-        twin = self._connection.execute(_TAGGED_ALIKE, {"digest": digest}).first()
-        if twin is None:
-            return None
-        rows = self._connection.execute(_MENTIONS_OF, {"id": twin.id})
-        found = [
-            Mention(row.start_offset, row.end_offset, row.type, row.score)
-            for row in rows
-            if row.source == "model"
-        ]
-        return found, twin.backend
-
-    def write_document(
-        self, file_id: int, public_id: str, position: int, document: Document, made: Provenance
-    ) -> None:
-        self._remove_documents(documents.c.public_id == public_id)
-        row = {
-            "public_id": public_id,
-            "file_id": file_id,
-            "position": position,
-            "record": document.record,
-            "format": document.format,
-            "words": document.words,
-            "run": self._run,
-            "text": document.text,
-            **vars(document.metadata),
-            **vars(made),
-        }
-        document_id = self._connection.scalar(documents.insert().returning(documents.c.id), row)
-        if document.layout.pages:
-            page_rows = [
-                dict(zip(pages.c.keys(), (document_id, at, *page), strict=True))
-                for at, page in enumerate(document.layout.pages)
-            ]
-            self._connection.execute(pages.insert(), page_rows)
-        if document.mentions:
-            self._write_mentions(document_id, document)
-
-    def _write_mentions(self, document_id: int | None, document: Document) -> None:
-        rows = [mention_row(document, mention) for mention in document.mentions]
-        ids = facets.entity_ids(self._connection, [(row["type"], row["spelling"]) for row in rows])
-        for row, entity_id in zip(rows, ids, strict=True):
-            row.update(document_id=document_id, entity_id=entity_id)
-        self._connection.execute(mentions.insert(), rows)
-        facets.count(self._connection, ((row["entity_id"], row["spelling"]) for row in rows), 1)
+    def _insert_documents(
+        self, waiting: dict[str, _Waiting], file_ids: dict[tuple[int, str], int]
+    ) -> dict[str, int]:
+        """Give the document that uses each tagging."""
+        connection = self._connection
+        numbered = list(enumerate(waiting.items(), next_id(connection, documents)))
+        rows, page_rows, passage_rows, users = [], [], [], {}
+        for key, (public_id, (place, position, document, made)) in numbered:
+            where = place[0], file_ids[place], position, document.record
+            what = document.format, *vars(document.metadata).values(), document.words
+            how = made.model, made.backend, made.reader_version, self._run_id
+            rows.append((key, public_id, *where, *what, *how))
+            page_rows += [(key, at, *page) for at, page in enumerate(document.layout.pages)]
+            passage_rows += fulltext.passages_of(key, document)
+            users.update(dict.fromkeys(made.taggings, key))
+        insert_rows(connection, documents, rows)
+        insert_rows(connection, pages, page_rows)
+        fulltext.add_passages(connection, passage_rows)
+        written = [(key, public_id, item.document) for key, (public_id, item) in numbered]
+        facets.add_mentions(connection, mention_rows(connection, written))
+        return users
 
     def _remove_documents(self, which: ColumnElement[bool]) -> None:
-        for document_id in self._connection.scalars(select(documents.c.id).where(which)).all():
-            rows = self._connection.execute(_MENTIONS_OF, {"id": document_id})
-            mentioned = [(row.entity_id, row.spelling) for row in rows]
-            self._connection.execute(delete(documents).where(documents.c.id == document_id))
-            facets.count(self._connection, mentioned, -1)
+        connection = self._connection
+        every = connection.scalars(delete(documents).where(which).returning(documents.c.id)).all()
+        for at in range(0, len(every), _DOCUMENTS_PER_REMOVAL):
+            ids = every[at : at + _DOCUMENTS_PER_REMOVAL]
+            connection.execute(delete(pages).where(among(connection, pages.c.document_id, ids)))
+            fulltext.remove_passages(connection, ids)
+            facets.remove_mentions(connection, ids)
+            taggings.release(connection, ids)

@@ -48,7 +48,10 @@ def read(path: Path, root: Path, limits: Limits, warn: Callable[[str], None]) ->
 
 
 def parts(path: Path, root: Path, limits: Limits) -> list[Path]:
-    """The other files that this file's documents are made of, which are not to be read alone."""
+    """The other files that this file's documents are made of, which are not to be read alone.
+
+    Those that it names and that are missing are listed too, since they may yet come.
+    """
     source = Source(path, root, limits, warn=lambda message: None)
     try:
         reader = reader_with_parts_for(source)

@@ -15,8 +15,12 @@ class Limits:
     pages: int = 20_000
     seconds: int = 1800  # enforced by the caller, which can end a reader that hangs
 
+    @property
+    def file_bytes(self) -> int:
+        return self.file_megabytes * _MEGABYTE
+
     def check_file_size(self, size: int) -> None:
-        if size > self.file_megabytes * _MEGABYTE:
+        if size > self.file_bytes:
             raise _refusal(f"file size limit of {self.file_megabytes} MB", "--max-file-size")
 
     def check_unpacked_size(self, size: int) -> None:

@@ -72,3 +72,8 @@ def fingerprint(folder: Path) -> str:
         with (folder / name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]
+
+
+def model_version(folder: Path) -> str:
+    """All that decides which mentions are found in a text."""
+    return f"{fingerprint(folder)}.{TAGGER_VERSION}"

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Document]:
 def parts(source: Source) -> list[Source]:
     match = re.fullmatch(r"(.+)_djvu\.xml(\.gz)?", source.path.name, re.IGNORECASE)
     meta = source.neighbour(f"{match[1]}_meta.xml") if match else None
-    return [meta] if meta and meta.exists() else []
+    return [meta] if meta else []
 
 
 def _words(line: Element, size: list[float]) -> list[Word]:
@@ -42,7 +42,7 @@ def _words(line: Element, size: list[float]) -> list[Word]:
 
 
 def _metadata(source: Source) -> Metadata:
-    for meta in parts(source):
+    for meta in filter(Source.exists, parts(source)):
         try:
             meta.check_size()
             root = parse_xml(meta)

@@ -7,7 +7,13 @@ from libner.documents import Document, Metadata
 from libner.readers.errors import UnreadableError
 from libner.readers.flow import spans_of_pages
 from libner.readers.formats.mets_articles import Area, share_out
-from libner.readers.formats.mets_pages import PageFile, page_files, pdf_copies, read_pages
+from libner.readers.formats.mets_pages import (
+    PageFile,
+    awaited_pages,
+    page_files,
+    pdf_copies,
+    read_pages,
+)
 from libner.readers.formats.records import describe_record
 from libner.readers.metadata import describe, describe_scan, merged
 from libner.readers.source import Source
@@ -21,9 +27,13 @@ _BESIDE_ARTICLES = {"section", "illustration", "table"}
 def parts(source: Source) -> list[Source]:
     source.check_size()
     root = parse_xml(source)
-    pages = page_files(source, root)
+    awaited = list(awaited_pages(source, root))
+    try:
+        pages = page_files(source, root)
+    except UnreadableError:  # `read` reports it
+        return awaited
     copies = [*pdf_copies(source, root, pages), *_validated_copy(source, pages)]
-    return [page.source for page in pages] + copies
+    return [page.source for page in pages] + copies + awaited
 
 
 def _validated_copy(source: Source, pages: list[PageFile]) -> list[Source]:

@@ -33,7 +33,7 @@ def page_files(source: Source, root: Element) -> list[PageFile]:
     found: dict[str, PageFile] = {}
     lost = []
     for at, (identifier, reference) in enumerate(references.items(), len(set(places.values())) + 1):
-        if not (file := _locate(source, reference)):
+        if not (file := _arrived(source, reference)):
             lost.append(ascii(reference))
         elif (format_ := _format(file)) in _OCR_FORMATS and (
             format_ != "text" or _TEXT_FILE.search(reference)
@@ -103,15 +103,37 @@ def _places(root: Element) -> dict[str, tuple[int, str | None]]:
 
 
 def _locate(source: Source, reference: str) -> Source | None:
+    paths = _paths_meant(reference)
+    for file in _candidates(source, paths):
+        if file.exists():
+            return file
+    return source.neighbour_in_any_case(unquote(paths[-1]))
+
+
+def _paths_meant(reference: str) -> list[str]:
     path = re.sub(r"\Afile:(//(?=[^/])|/*(?=\./))?", "", reference.replace("\\", "/"))
     # Absolute addresses are those of the maker's machine; the file is then looked for by name.
     is_absolute = re.match(r"/|\w+:", path)
     name = path.rpartition("/")[2]
-    paths = [name, "/".join(path.split("/")[-2:])] if is_absolute else [path]
-    for candidate in (variant for p in paths for variant in (p, unquote(p), f"{p}.gz")):
-        if (file := source.neighbour(candidate)) and file.exists():
-            return file
-    return source.neighbour_in_any_case(unquote(paths[-1]))
+    return [name, "/".join(path.split("/")[-2:])] if is_absolute else [path]
+
+
+def _candidates(source: Source, paths: list[str]) -> Iterator[Source]:
+    variants = dict.fromkeys(variant for p in paths for variant in (p, unquote(p), f"{p}.gz"))
+    return filter(None, map(source.neighbour, variants))
+
+
+def _arrived(source: Source, reference: str) -> Source | None:
+    """A page that is being copied in may be there and still empty."""
+    file = _locate(source, reference)
+    return file if file and file.path.stat().st_size else None
+
+
+def awaited_pages(source: Source, root: Element) -> Iterator[Source]:
+    """Where the pages that are missing may yet come."""
+    for _, reference in _ocr_references(root):
+        if not _arrived(source, reference):
+            yield from _candidates(source, _paths_meant(reference))
 
 
 def _format(file: Source) -> str:

@@ -1,0 +1,105 @@
+"""Commands for whoever looks after an index."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from libner.exports.jsonl import json_line
+from libner.exports.tables import format_rows
+
+from . import options
+
+_COLLECTION_COLUMNS = ("name", "indexed", "no_text", "skipped", "failed", "documents", "words")
+_RUN_COUNTS = ("added", "updated", "removed", "failed", "left", "words", "seconds")
+_MOST_FILES_SHOWN = 50
+
+
+def _files(heading: str, files: list[dict[str, Any]]) -> str:
+    lines = [f"{heading}: {len(files):,}"]
+    for file in files[:_MOST_FILES_SHOWN]:
+        path = f"{file['collection']}/{file['path']}"
+        lines.append(f"  {path if path.isprintable() else repr(path)}: {file['reason']}")
+    if len(files) > _MOST_FILES_SHOWN:
+        lines.append("  (--json lists them all)")
+    return "\n".join(lines) + "\n"
+
+
+def _status_text(found: dict[str, Any]) -> str:
+    held = [{**row, "restricted": "yes" * row["restricted"]} for row in found["collections"]]
+    runs = [
+        {**run, "message": run["message"] or ""}
+        | {name: (run["report"] or {}).get(name, 0) for name in _RUN_COUNTS}
+        for run in found["runs"]
+    ]
+    old = found["out_of_date"]
+    sections = [
+        format_rows(held, (*_COLLECTION_COLUMNS, "restricted", "root"), "table"),
+        format_rows(runs, ("started", "state", *_RUN_COUNTS, "message"), "table"),
+        f"Documents out of date: {old:,}{' (`annotate --refresh` redoes them)' if old else ''}\n",
+        _files("Failed files", found["failures"]),
+        _files("Files that need OCR", found["needs_ocr"]),
+    ]
+    return "\n".join(sections)
+
+
+@click.command()
+@options.db_option
+@click.option("--model", metavar="NAME|DIR", help="Judge by this.  [default: the last run's]")
+@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@options.json_option
+def status(db: str, model: str | None, form: str, as_json: bool) -> None:
+    """Show holdings, recent runs, failures and files that need OCR.
+
+    Example: libner status --db index.sqlite
+    """
+    from libner.batch.status import index_status
+
+    found = index_status(db, model)
+    sys.stdout.write(json_line(found) if as_json or form == "json" else _status_text(found))
+
+
+@click.command()
+@click.argument("name")
+@options.db_option
+@click.option("--moved-to", type=options.PATH, metavar="DIR", help="Its folder is now this one.")
+@click.option("--restricted/--unrestricted", default=None, help="Keep its text off the site.")
+@click.option("--remove", is_flag=True, help="Take it out of the index; its files stay on disk.")
+def collection(
+    name: str, db: str, moved_to: Path | None, restricted: bool | None, remove: bool
+) -> None:
+    """Change the collection NAME, as `libner status` lists it.
+
+    Example: libner collection letters --db index.sqlite --moved-to /mnt/new/letters
+    """
+    from libner.batch.collections import drop_collection, move_collection
+    from libner.index.collections import change_collection, collection_named
+    from libner.index.database import open_index
+
+    if remove == (moved_to is not None or restricted is not None):
+        raise click.UsageError("Give --moved-to, --restricted or --unrestricted, or else --remove.")
+    if remove:
+        drop_collection(db, name)
+    if moved_to:
+        move_collection(db, name, moved_to)
+    if restricted is not None:
+        with open_index(db) as index:
+            change_collection(index, collection_named(index, name), restricted=restricted)
+    options.say(f"{'Removed' if remove else 'Changed'} the collection '{name}'.")
+
+
+@click.command()
+@click.argument("source")
+@click.argument("target")
+def copy(source: str, target: str) -> None:
+    """Copy the index SOURCE to TARGET, a new SQLite file or an empty Postgres database.
+
+    Example: libner copy index.sqlite postgresql://localhost/libner
+    """
+    from libner.index.copy import copy_index
+
+    options.say(f"Copied {copy_index(source, target):,} documents.")
+
+
+COMMANDS = [status, collection, copy]

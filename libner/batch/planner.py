@@ -1,0 +1,162 @@
+"""Compare the files on disk with the index, both in order of name, and note the differences."""
+
+import mimetypes
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import astuple
+from os.path import commonprefix
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from libner.batch.plan import Plan
+from libner.batch.reading import parts_of
+from libner.batch.report import Report
+from libner.batch.scan import Entry
+from libner.batch.scope import Scope, folders_of
+from libner.batch.settings import RunSettings
+from libner.batch.source_files import (
+    Known,
+    Reason,
+    SourceFile,
+    joint_stamp,
+    part_names,
+    stored_names,
+)
+from libner.errors import LibnerError
+from libner.index.files import digest_of, known_files
+from libner.readers import READER_VERSION
+
+_WITHOUT_CONTENT = ("skipped", "failed")
+
+
+def _paired(
+    entries: Iterable[Entry], rows: Iterator[Known]
+) -> Iterator[tuple[Entry | None, Known | None]]:
+    row = next(rows, None)
+    for entry in entries:
+        while row and row.path < entry.name:
+            yield None, row
+            row = next(rows, None)
+        if row and row.path == entry.name:
+            yield entry, row
+            row = next(rows, None)
+        else:
+            yield entry, None
+    while row:
+        yield None, row
+        row = next(rows, None)
+
+
+def readable_bytes(source: SourceFile) -> int:
+    """Page images outweigh their text a thousandfold, and would swamp the time left."""
+    kind = mimetypes.guess_type(source.name)[0] or ""
+    return 0 if kind.startswith(("image/", "audio/", "video/")) else source.size
+
+
+class Planner:
+    def __init__(self, plan: Plan, settings: RunSettings, model: str, report: Report) -> None:
+        self._plan, self._settings, self._model, self._report = plan, settings, model, report
+        self._held: dict[int, int] = {}  # files with content in the run's scope, by collection
+        self._unused_overrides = dict.fromkeys(settings.reading.overrides)
+        self._usual_options = digest_of(None, settings.tag_all_languages)
+
+    def compare(
+        self, index: Connection, scopes: list[Scope], roots: set[str], ours: Container[str]
+    ) -> None:
+        """`roots` are those of all collections, and `ours` the index's own files."""
+        for scope in scopes:
+            key = scope.collection.id
+            entries = scope.entries(self._settings.selection, roots)
+            prefix = commonprefix(list(scope.tops))  # noqa: RUF071 (by letters, as ranges go)
+            rows = map(Known._make, known_files(index, key, prefix))
+            pairs = _paired((entry for entry in entries if entry.path not in ours), rows)
+            self._plan.note_found(key, self._differences(scope, pairs))
+            for entry, reason, known in self._plan.found(key):
+                source = self._source(scope, Entry(*entry), reason, known)
+                self._plan.add(source, readable_bytes(source))
+        for scope in scopes:
+            self._refuse_mass_removal(scope)
+        if all("" in scope.tops for scope in scopes):
+            self._settings.reading.report_strays(list(self._unused_overrides), self._report.note)
+
+    def _differences(
+        self, scope: Scope, pairs: Iterable[tuple[Entry | None, Known | None]]
+    ) -> Iterator[tuple[str, tuple[object, ...]]]:
+        key, takes, held = scope.collection.id, self._settings.selection.takes, 0
+        unseen: set[str] = set()  # what could not be looked into: nothing there counts as gone
+        for entry, known in pairs:
+            name = entry.name if entry else known.path if known else ""
+            self._unused_overrides.pop(name, None)
+            if entry and entry.fault:
+                unseen.add(name.rstrip("/") + "/")
+            is_ours = takes(name) and (
+                entry or (scope.covers(name) and unseen.isdisjoint(folders_of(name)))
+            )
+            reason = self._reason(scope, entry, known) if entry and is_ours else None
+            if known and is_ours:
+                has_content = known.state not in _WITHOUT_CONTENT or bool(known.model)
+                held += has_content
+                if not entry:
+                    self._plan.note_gone(key, known, has_content)
+                    continue
+            if entry and reason:
+                yield name, (tuple(entry), reason, known)
+            elif known and known.parts:
+                self._plan.note_parts(key, stored_names(known.parts))
+        self._held[key] = held
+
+    def _options(self, name: str) -> str:
+        """Of those that shape a file's documents."""
+        override = self._settings.reading.overrides.get(name)
+        if override is None:
+            return self._usual_options
+        return digest_of(override, self._settings.tag_all_languages)
+
+    def _reason(self, scope: Scope, entry: Entry, known: Known | None) -> Reason | None:
+        """Why the file has to be read, if it has."""
+        if not known:
+            return "add"
+        stamp, state, counts = entry.stamp, known.state, self._report.counts
+        if known.parts:
+            root = str(scope.root)
+            stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
+        is_old = known.reader_version != READER_VERSION or known.model not in (None, self._model)
+        if state == "failed":
+            limits = digest_of(astuple(self._settings.reading.limits))
+            if self._settings.retry_failed or known.settings != limits:
+                return "retry"
+        elif state != "skipped" and known.settings != self._options(entry.name):
+            return "update"
+        if is_old and (self._settings.refresh or state == "skipped"):
+            return "refresh"
+        if stamp != known.stamp:
+            return "update"
+        self._report.passed_over(entry.name, state)
+        counts["out_of_date"] += is_old and state != "failed"
+        return None
+
+    def _source(
+        self, scope: Scope, entry: Entry, reason: Reason, known: Known | None
+    ) -> SourceFile:
+        path, options = Path(entry.path), self._options(entry.name)
+        source = SourceFile(
+            scope.collection, entry.name, path, reason, known, options, entry.stamp, entry.size
+        )
+        source.fault = entry.fault
+        found = [] if entry.fault else parts_of(path, scope.root, self._settings.reading.limits)
+        source.parts = part_names((part for part in found if part != path), scope.root)
+        if known and known.parts and not source.parts:  # a damaged METS file keeps its pages
+            source.parts, source.lost_its_parts = known.parts, True
+        if source.parts:
+            self._plan.note_parts(scope.collection.id, stored_names(source.parts))
+            source.take_stamp()
+        return source
+
+    def _refuse_mass_removal(self, scope: Scope) -> None:
+        """An unmounted disk looks just like a deleted collection. Moved files do not count."""
+        lost, held = self._plan.lost(scope.collection.id), self._held[scope.collection.id]
+        if 2 * lost > held and not self._settings.allow_mass_removal:
+            raise LibnerError(
+                f"{lost} of the {held} files indexed from {scope.collection.root} are gone, so "
+                "nothing was changed: check that its disk is mounted, or give --allow-mass-removal."
+            )

@@ -1,0 +1,91 @@
+"""Many rows at a time, each database in its own fastest way."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Table,
+    TableClause,
+    Text,
+    any_,
+    cast,
+    func,
+    literal,
+    select,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+
+
+def is_postgres(connection: Connection) -> bool:
+    return connection.dialect.name == "postgresql"
+
+
+def storable(text: str) -> str:
+    """Without NULs and lone surrogates, which a database refuses; offsets stay as they were."""
+    return text.encode("utf-8", "replace").decode().replace("\0", "\ufffd")
+
+
+def next_id(connection: Connection, table: Table) -> int:
+    """Free for as long as the write transaction lasts."""
+    return int(connection.scalar(select(func.max(table.c.id))) or 0) + 1
+
+
+def among(
+    connection: Connection, column: ColumnElement[Any], values: Iterable[Any]
+) -> ColumnElement[bool]:
+    """`column IN values`, for any number of values."""
+    listed = list(values)
+    if is_postgres(connection):
+        kind = Text() if column.type.python_type is str else BigInteger()
+        return column == any_(cast(literal(listed, ARRAY(kind)), ARRAY(kind)))
+    return column.in_(select(func.json_each(json.dumps(listed)).table_valued("value")))
+
+
+def insert_rows(connection: Connection, table: TableClause, rows: Sequence[Sequence[Any]]) -> None:
+    """Each row has all of the table's columns in order, with JSON already as text."""
+    if not rows:
+        return
+    names = ", ".join(table.c.keys())
+    if not is_postgres(connection):
+        marks = ", ".join("?" * len(table.c))
+        statement = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"
+        connection.exec_driver_sql(statement, list(map(tuple, rows)))
+        return
+    driver: Any = connection.connection.driver_connection
+    with driver.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def add_to(
+    connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Sequence[int]]
+) -> None:
+    """Each row has a number to add to each of `columns`, and last the id of the row to change."""
+    if not rows:
+        return
+    if not is_postgres(connection):
+        sums = ", ".join(f"{name} = {name} + ?" for name in columns)
+        connection.exec_driver_sql(f"UPDATE {table.name} SET {sums} WHERE id = ?", list(rows))
+        return
+    sums = ", ".join(f"{name} = old.{name} + more.{name}" for name in columns)
+    arrays = ", ".join(["%b::bigint[]"] * (len(columns) + 1))
+    values = [list(column) for column in zip(*rows, strict=True)]
+    connection.exec_driver_sql(
+        f"UPDATE {table.name} old SET {sums} FROM unnest({arrays}) more({', '.join(columns)}, id) "
+        "WHERE old.id = more.id",
+        tuple(values),
+    )
+
+
+def upsert(connection: Connection, table: Table, key: str, rows: Sequence[dict[str, Any]]) -> None:
+    """Insert rows, or overwrite the given columns of those whose `key` is taken."""
+    if rows:
+        statement = (postgresql.insert if is_postgres(connection) else sqlite.insert)(table)
+        changes = {name: statement.excluded[name] for name in rows[0] if name != key}
+        overwriting = statement.on_conflict_do_update(index_elements=[key], set_=changes)
+        connection.execute(overwriting, rows)

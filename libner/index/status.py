@@ -1,0 +1,58 @@
+"""What an index holds, how its runs went, and which files need attention."""
+
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from libner.index.collections import all_collections
+from libner.index.tables.holdings import collections, documents, files, runs
+
+_RECENT_RUNS = 10
+_FILE_STATES = ("indexed", "no_text", "skipped", "failed")
+
+
+def holdings(connection: Connection) -> list[dict[str, Any]]:
+    by_state = files.c["collection_id", "state"]
+    counted = connection.execute(select(*by_state, func.count()).group_by(*by_state))
+    states = {(key, state): number for key, state, number in counted}
+    summed = select(documents.c.collection_id, func.count(), func.sum(documents.c.words))
+    sizes = {row[0]: row[1:] for row in connection.execute(summed.group_by("collection_id"))}
+    return [
+        {"name": held.name, "root": held.root, "restricted": held.restricted}
+        | {state: states.get((held.id, state), 0) for state in _FILE_STATES}
+        | dict(zip(("documents", "words"), sizes.get(held.id, (0, 0)), strict=True))
+        for held in all_collections(connection)
+    ]
+
+
+def out_of_date(connection: Connection, model: str | None, reader_version: int) -> int:
+    """Documents that other readers made, or, unless `model` is None, another model."""
+    is_old = documents.c.reader_version != reader_version
+    if model:
+        is_old |= documents.c.model != model
+    return connection.scalar(select(func.count()).where(is_old)) or 0
+
+
+def recent_runs(connection: Connection) -> list[dict[str, Any]]:
+    query = select(*runs.c["started", "state", "paths", "model", "message", "report"])
+    newest = query.order_by(runs.c.id.desc()).limit(_RECENT_RUNS)
+    return [dict(row) for row in connection.execute(newest).mappings()]
+
+
+def problems(connection: Connection) -> dict[str, list[dict[str, Any]]]:
+    query = (
+        select(
+            collections.c.name.label("collection"),
+            files.c.path,
+            files.c.message.label("reason"),
+            runs.c.started.label("since"),
+        )
+        .join_from(files, collections, collections.c.id == files.c.collection_id)
+        .join(runs, runs.c.id == files.c.run_id)
+        .order_by(collections.c.name, files.c.path)
+    )
+    kinds = {"failures": files.c.state == "failed", "needs_ocr": files.c.needs_ocr}
+    return {
+        kind: [dict(row) for row in connection.execute(query.where(which)).mappings()]
+        for kind, which in kinds.items()
+    }

@@ -1,0 +1,66 @@
+"""Mentions, and the names that they fall under."""
+
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+
+from libner.index.tables.columns import LargeInteger, SortedText, id_column, link, schema
+
+# A facet value. It has a row only while some mention counts for it.
+entities = Table(
+    "entities",
+    schema,
+    id_column(),
+    Column("type", SortedText, nullable=False),
+    Column("name_key", SortedText, nullable=False),
+    Column("name", SortedText, nullable=False),
+    Column("authority", Text),
+    Column("mentions", Integer, nullable=False),
+    Column("documents", Integer, nullable=False),
+    UniqueConstraint("name_key", "type"),
+    Index("entities_by_count", "type", "mentions"),
+)
+
+# A name as documents have it, before any correction. Corrections only move its `entity_id`.
+spellings = Table(
+    "spellings",
+    schema,
+    id_column(),
+    Column("type", SortedText, nullable=False),
+    Column("spelling", SortedText, nullable=False),
+    Column("name_key", SortedText, nullable=False),
+    Column("mixed_case", Boolean, nullable=False),
+    Column("entity_id", LargeInteger),  # null if the name is blocked
+    Column("mentions", Integer, nullable=False),
+    Index("spellings_by_key", "name_key"),
+    Index("spellings_by_entity", "entity_id"),
+)
+
+mentions = Table(
+    "mentions",
+    schema,
+    link("document_id", primary_key=True),
+    Column("start_offset", Integer, primary_key=True),
+    Column("source", Text, primary_key=True),  # model, document or curator
+    Column("end_offset", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    link("spelling_id"),
+    Column("hidden", Boolean, nullable=False),  # by a correction, which may be undone
+    Column("score", Double, nullable=False),
+    Column("authority", Text),
+    Column("page", Integer),
+    Column("page_label", Text),
+    Column("boxes", JSON(none_as_null=True)),
+    Index("mentions_by_spelling", "spelling_id"),
+    sqlite_with_rowid=False,
+)
+
+# An entity's visible mentions in one document, summed: what searches and facets count.
+occurrences = Table(
+    "occurrences",
+    schema,
+    link("document_id", primary_key=True),
+    link("entity_id", primary_key=True),
+    Column("mentions", Integer, nullable=False),
+    Column("score", Double, nullable=False),  # the best of them
+    Index("occurrences_by_entity", "entity_id", "document_id", "mentions", "score"),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,40 @@
+"""Indexes of made-up documents, written without a model."""
+
+import re
+
+from libner.documents import Document, Mention, Metadata
+from libner.index.collections import Collection, add_collections, all_collections
+from libner.index.database import open_for_run
+from libner.index.files import FileRecord
+from libner.index.runs import end_run, start_run
+from libner.index.writer import IndexWriter, Provenance
+
+
+def marked(text, format="text", record=None, **metadata):
+    """A document whose mentions are marked like `[Rome|LOC]`, or `[Rome|LOC|0.5]` with a score."""
+    document = Document(format, "", record, Metadata(**metadata))
+    for match in re.finditer(r"\[([^|\]]+)\|(\w+)(?:\|([\d.]+))?\]|[^[]+|\[", text):
+        start = len(document.text)
+        document.text += match[1] or match[0]
+        if match[1]:
+            score = float(match[3] or 1)
+            document.mentions.append(Mention(start, len(document.text), match[2], score))
+    return document
+
+
+def write_index(db, documents, collection="letters", root=None):
+    """One run that adds or replaces `documents`: by path, a Document or a text for `marked`."""
+    with open_for_run(str(db)) as connection:
+        held = {other.name: other for other in all_collections(connection)}
+        if collection not in held:
+            held[collection] = Collection(len(held) + 1, collection, str(root or f"/{collection}"))
+            add_collections(connection, [held[collection]])
+        home, run = held[collection], start_run(connection, [], "base")
+        writer = IndexWriter(connection, run)
+        for path, document in documents.items():
+            record = FileRecord(home.id, path, "indexed")
+            document = marked(document) if isinstance(document, str) else document
+            writer.add_document(home, record, 0, document, Provenance(1))
+            writer.end_file(record)
+        writer.commit()
+        end_run(connection, run, "done", {}, None)
