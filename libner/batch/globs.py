@@ -13,7 +13,7 @@ class _Globs:
     """One with a slash is a path from the collection's root; one without is a name at any depth."""
 
     def __init__(self, globs: Sequence[str]) -> None:
-        tidy = [glob.removesuffix("/**").rstrip("/") for glob in globs]
+        tidy = [glob.rstrip("/") for glob in globs]
         paths = [glob.removeprefix(".").lstrip("/") for glob in tidy if "/" in glob]
         paths += [glob.replace("**/", "") for glob in paths if "**/" in glob]
         self._names = _either([glob for glob in tidy if "/" not in glob])

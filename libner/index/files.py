@@ -44,7 +44,7 @@ def known_files(connection: Connection, collection_id: int, prefix: str) -> Iter
     """Those whose path starts with `prefix`, and all that have parts, in order of path."""
     query = select(*_COMPARED).where(files.c.collection_id == collection_id)
     if prefix:
-        inside = files.c.path.between(prefix, prefix + "\U0010ffff")
+        inside = (files.c.path >= prefix) & (files.c.path < prefix + "\U0010ffff")
         query = query.where(inside | files.c.parts.is_not(None))
     query = query.order_by(files.c.path).execution_options(yield_per=_ROWS_PER_FETCH)
     with connection.execute(query) as rows:

@@ -7,6 +7,7 @@ from libner.batch.reading import IsolatedReader, Outcome
 from libner.batch.stream import tag_in_order
 from libner.documents import Mention
 from libner.readers import Limits
+from libner.tagger.passages import passage_bounds
 
 
 def reader_process():
@@ -14,22 +15,27 @@ def reader_process():
     return next(child for child in children if "_serve" in " ".join(child.cmdline()))
 
 
+def read(reader, path):
+    reader.begin(path, path.parent)
+    return reader.results()
+
+
 def test_a_hung_or_crashed_reader_costs_one_file(tmp_path):
     path = tmp_path / "a.txt"
     path.write_text("A line of text.")
     with IsolatedReader(Limits(seconds=4)) as reader:
-        assert list(reader.read(path, tmp_path))[-1] == Outcome("indexed")
+        assert list(read(reader, path))[-1] == Outcome("indexed")
         reader_process().suspend()
-        [hung] = reader.read(path, tmp_path)
+        [hung] = read(reader, path)
         assert (hung.state, "--max-file-time" in hung.message) == ("failed", True)
 
-        assert list(reader.read(path, tmp_path))[-1] == Outcome("indexed")
+        assert list(read(reader, path))[-1] == Outcome("indexed")
         process = reader_process()
         process.suspend()
         threading.Timer(0.1, os.kill, [process.pid, 9]).start()
-        [crashed] = reader.read(path, tmp_path)
+        [crashed] = read(reader, path)
         assert (crashed.state, "crashed" in crashed.message) == ("failed", True)
-        assert list(reader.read(path, tmp_path))[-1] == Outcome("indexed")
+        assert list(read(reader, path))[-1] == Outcome("indexed")
 
 
 class MarksEachPassage:
@@ -48,7 +54,7 @@ class MarksEachPassage:
 
 
 def finished(texts, pool):
-    return [done for step in tag_in_order(enumerate(texts), lambda: pool) for done in step.finished]
+    return [done for step in tag_in_order(enumerate(texts), lambda: pool) for done in step]
 
 
 def test_short_records_share_tasks():
@@ -60,6 +66,6 @@ def test_short_records_share_tasks():
 
 def test_a_long_book_is_spread_over_tasks():
     pool, book = MarksEachPassage(), "A sentence of the book.\n\n" * 8000
-    [(_, mentions)] = finished([book], pool)
-    assert "".join(book[m.start : m.end] for m in mentions) == book
+    finished([book[start:end] for start, end in passage_bounds(book)], pool)
+    assert "".join(text for task in pool.tasks for _, text in task) == book
     assert len(pool.tasks) >= 20

@@ -1,103 +1,34 @@
+"""Opening, writing and copying an index."""
+
 import sqlite3
-from collections import Counter
 from contextlib import closing
-from random import Random
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import select
 
-from libner.documents import Box, Document, Mention, Page
-from libner.index.database import NEWEST_VERSION, VERSION_TABLE, open_for_reading, open_for_writing
-from libner.index.names import key_of, spelling_of
-from libner.index.queries import exported_documents, top_entities
+from libner.documents import Box, Page
+from libner.index.database import (
+    NEWEST_VERSION,
+    VERSION_TABLE,
+    open_for_run,
+    open_index,
+    write_transaction,
+)
 from libner.index.tables import schema
-from libner.index.writer import IndexWriter, Provenance
+from schemas.publish import published_sql
+from tests.indexes import marked, write_index
+from tests.postgres_server import PASSWORD
 
 
-def write(index, path, names, kind="LOC", layout=None):
-    [collection] = index.collections() or [index.add_collection("/letters", "letters")]
-    document = Document("text", "")
-    for name in names:
-        document.mentions.append(Mention(len(document.text), len(document.text + name), kind))
-        document.text += name + "; "
-    if layout:
-        layout(document.layout)
-    file_id = index.record_file(collection, path, state="indexed")
-    index.write_document(file_id, path, 0, document, Provenance(1))
-    return file_id
-
-
-@pytest.mark.parametrize(
-    ("written", "kind", "spelling"),
-    [
-        ("Mary\nSeacole’s", "PER", "Mary Seacole"),
-        ("Seward, William H. (William Henry), 1801-1872", "PER", "William H. Seward"),
-        ("King, Martin Luther, Jr., 1929-1968", "PER", "Martin Luther King, Jr."),
-        ("Scott, Walter, Sir, 1771-1832", "PER", "Walter Scott"),
-        ("Victoria, Queen of Great Britain, 1819-1901", "PER", "Victoria, Queen of Great Britain"),
-        ("John Snow, M.D.", "PER", "John Snow, M.D."),
-        ("Wells, H.G.", "PER", "H.G. Wells"),
-        ("Homer", "PER", "Homer"),
-        ("Lloyd's", "ORG", "Lloyd's"),
-        ("Boſton, Mass.", "LOC", "Boston, Mass."),
-        ("the Wash\u200b", "LOC", "Wash"),
-    ],
-)
-def test_facet_spellings(written, kind, spelling):
-    assert spelling_of(written, kind) == spelling
-
-
-@pytest.mark.parametrize(
-    "pair", [("U.S.", "US"), ("The Times", "Times"), ("H. G. Wells", "H.G. WELLS")]
-)
-def test_one_name_has_one_key(pair):
-    assert key_of(pair[0]) == key_of(pair[1])
-
-
-def test_spellings_share_a_facet_under_the_best_one(db):
-    with open_for_writing(str(db)) as connection:
-        index = IndexWriter(connection)
-        write(index, "a", ["NEW-YORK", "NEW-YORK", "Rome"])
-        second = write(index, "b", ["New York"])
-        top = {"type": "LOC", "name": "New York", "mentions": 3, "documents": 2}
-        assert top_entities(connection, "loc", 1) == [top]
-        index.remove_file(second)
-        assert top_entities(connection, "LOC", 1)[0]["name"] == "NEW-YORK"
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_counts_always_equal_the_mentions(db, seed):
-    random, held = Random(seed), {}
-    with open_for_writing(str(db)) as connection:
-        index = IndexWriter(connection)
-        for _ in range(30):
-            path = random.choice("abcd")
-            held[path] = random.choices(["Rome", "ROME", "Lima", "Oslo"], k=random.randrange(4))
-            file_id = write(index, path, held[path])
-            if random.random() < 0.3:
-                index.remove_file(file_id)
-                del held[path]
-            keys = [[key_of(name) for name in names] for names in held.values()]
-            mentions = Counter(key for document in keys for key in document)
-            assert {
-                key_of(row["name"]): (row["mentions"], row["documents"])
-                for row in top_entities(connection, None, None)
-            } == {
-                key: (n, sum(key in document for document in keys)) for key, n in mentions.items()
-            }
-
-
-def test_a_name_over_two_pages_has_two_boxes(db):
-    def layout(layout):
-        layout.pages += [Page(0, 1, "iv"), Page(4, 2, "v")]
-        layout.add_word(0, 3, 1, Box(1, 0.75, 0.875, 0.125, 0.0625))
-        layout.add_word(4, 8, 2, Box(2, 0.125, 0.0, 0.25, 0.0625))
-
-    with open_for_writing(str(db)) as connection:
-        write(IndexWriter(connection), "a", ["New York"], layout=layout)
-        [mention] = next(exported_documents(connection))["mentions"]
+def test_a_name_over_two_pages_has_two_boxes(libner, db):
+    document = marked("[New York|LOC]")
+    document.layout.pages += [Page(0, 1, "iv"), Page(4, 2, "v")]
+    document.layout.add_word(0, 3, 1, Box(1, 0.75, 0.875, 0.125, 0.0625))
+    document.layout.add_word(4, 8, 2, Box(2, 0.125, 0.0, 0.25, 0.0625))
+    write_index(db, {"a": document})
+    [mention] = libner.export(db)[0]["mentions"]
     assert (mention["page"], mention["page_label"]) == (1, "iv")
     assert mention["boxes"] == [
         {"page": 1, "x": 0.75, "y": 0.875, "width": 0.125, "height": 0.0625},
@@ -105,61 +36,107 @@ def test_a_name_over_two_pages_has_two_boxes(db):
     ]
 
 
-def test_an_interrupted_write_leaves_the_old_document(db):
-    with pytest.raises(KeyboardInterrupt), open_for_writing(str(db)) as connection:
-        index = IndexWriter(connection)
-        write(index, "a", ["Rome"])
-        index.commit()
-        write(index, "a", ["Lima"])
-        with open_for_reading(str(db)) as meanwhile:
-            assert [row["name"] for row in top_entities(meanwhile, None, None)] == ["Rome"]
+def test_any_text_is_stored_with_its_offsets(libner, db):
+    odd = "\0 \ud800 😀 \\N \t %s " + "x" * 5000
+    write_index(db, {"p" * 4000: marked(f"{odd} [Rome|LOC] [{'é' * 4000}|ORG]", title=odd)})
+    [document] = libner.export(db)
+    assert [document["text"][m["start"] : m["end"]] for m in document["mentions"]] == [
+        "Rome",
+        "é" * 4000,
+    ]
+
+
+def test_an_interrupted_write_leaves_the_old_document(libner, db, monkeypatch):
+    def interrupt(*_):
         raise KeyboardInterrupt
-    with open_for_reading(str(db)) as connection:
-        assert [document["text"] for document in exported_documents(connection)] == ["Rome; "]
+
+    write_index(db, {"a": "[Rome|LOC]"})
+    before = libner.export(db)
+    monkeypatch.setattr("libner.index.taggings.keep", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        write_index(db, {"a": "[Lima|LOC]"})
+    assert libner.export(db) == before
 
 
 def test_names_stay_text_in_a_spreadsheet(libner, db):
-    with open_for_writing(str(db)) as connection:
-        write(IndexWriter(connection), "a", ["=1+1", "'; --"])
-        connection.commit()
+    write_index(db, {"a": "[=1+1|LOC] ['; --|LOC]"})
     lines = libner("entities", "--db", db, "--format", "csv").stdout.splitlines()
     assert lines == ["type,name,mentions,documents", "LOC,'; --,1,1", "LOC,'=1+1,1,1"]
 
 
 def test_migrations_tables_and_published_sql_agree(db, root):
-    with open_for_writing(str(db)) as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+    def is_declared(name, kind, _):
+        return kind != "table" or not name.startswith("passage_words")
+
+    with open_for_run(db) as connection:
+        options = {"version_table": VERSION_TABLE, "include_name": is_declared}
+        context = MigrationContext.configure(connection, opts=options)
         assert context.get_current_revision() == NEWEST_VERSION
         assert compare_metadata(context, schema) == []
-        listing = "SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY name"
-        made = [sql.split() for sql in connection.scalars(text(listing))]
-    with closing(sqlite3.connect(":memory:")) as published:
-        published.executescript((root / "schemas/sqlite.sql").read_text())
-        assert [sql.split() for (sql,) in published.execute(listing)] == made
+        kind = connection.dialect.name
+    assert (root / f"schemas/{kind}.sql").read_text() == published_sql(kind)
 
 
-@pytest.mark.parametrize(
-    ("script", "message"),
-    [
-        (None, "is not a libner index"),
-        ("CREATE TABLE loans (id)", "is not a libner index"),
-        (f"CREATE TABLE {VERSION_TABLE} AS SELECT '9999' AS version_num", "upgrade libner"),
-    ],
-)
-def test_other_files_are_refused_untouched(libner, db, tmp_path, script, message):
+def all_rows(db):
+    with open_index(str(db)) as index:
+        return {
+            name: index.execute(select(table).order_by(*table.primary_key)).all()
+            for name, table in schema.tables.items()
+        }
+
+
+def test_a_copy_there_and_back_is_whole(libner, postgres, sqlite_db, tmp_path):
+    letter = marked("[Ada Lovelace|PER|0.9] left [Rome|LOC]. " * 200, title="A\tletter\\")
+    letter.layout.pages.append(Page(0, 1))
+    letter.layout.add_word(0, 3, 1, Box(1, 0.1, 0.2, 0.3, 0.4))
+    write_index(sqlite_db, {"a": letter, "b": "[Lima|LOC]"})
+    libner("curate", "rename", "LOC:Rome", "Roma", "--db", sqlite_db)
+    server, back = postgres.new_database(), tmp_path / "back.sqlite"
+    libner("copy", sqlite_db, server)
+    libner("copy", server, back)
+    assert all_rows(sqlite_db) == all_rows(server) == all_rows(back)
+    for index in (server, back):
+        write_index(index, {"b": "[Oslo|LOC] was left"})
+        assert len(libner.json("search", "left", "--db", index, "--format", "json")) == 2
+    assert "already holds" in libner("copy", back, server, status=1).stderr
+
+
+def test_an_index_from_a_newer_libner_is_refused_untouched(libner, db, tmp_path):
+    write_index(db, {"a": "[Rome|LOC]"})
+    with open_index(db) as index:
+        with write_transaction(index):
+            index.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
+        for command in (["entities"], ["status"], ["annotate", tmp_path]):
+            assert "upgrade libner" in libner(*command, "--db", db, status=1).stderr
+        assert len(index.execute(select(schema.tables["runs"])).all()) == 1
+
+
+@pytest.mark.parametrize("script", [None, "CREATE TABLE loans (id)"])
+def test_other_files_are_refused_untouched(libner, sqlite_db, tmp_path, script):
     if script:
-        with closing(sqlite3.connect(db)) as other:
+        with closing(sqlite3.connect(sqlite_db)) as other:
             other.executescript(script)
     else:
-        db.write_text("A letter, given as --db by mistake.")
-    before = db.read_bytes()
+        sqlite_db.write_text("A letter, given as --db by mistake.")
+    before = sqlite_db.read_bytes()
     for command in (["entities"], ["export"], ["annotate", tmp_path]):
-        assert message in libner(*command, "--db", db, status=1).stderr
-    assert db.read_bytes() == before
+        assert "is not a libner index" in libner(*command, "--db", sqlite_db, status=1).stderr
+    assert sqlite_db.read_bytes() == before
 
 
-def test_a_second_writer_exits_4(libner, db, tmp_path):
-    with open_for_writing(str(db)):
-        second = libner.start("annotate", tmp_path, "--db", db)
-        assert "Another run" in second.communicate()[1]
-    assert second.returncode == 4
+def test_no_message_has_the_password(libner, postgres):
+    latin = postgres.new_database(
+        "ENCODING LATIN1 LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0"
+    )
+    wrong = postgres.url().replace(PASSWORD, f"{PASSWORD}2")
+    for url, cause in [
+        (latin, "not in UTF-8"),
+        (wrong, "authentication failed"),
+        (postgres.url("none"), "does not exist"),
+        (postgres.new_database(), "There is no index"),
+        (f"{postgres.url()}?colour=red", "not a Postgres URL"),
+    ]:
+        [line] = libner("status", "--db", url, status=1).stderr.splitlines()
+        assert cause in line
+        assert PASSWORD not in line
+    assert PASSWORD not in libner("status", wrong, "--db", wrong, status=2).stderr

@@ -4,9 +4,5 @@ from alembic import context
 
 from libner.index.database import VERSION_TABLE
 
-context.configure(
-    connection=context.config.attributes["connection"],
-    version_table=VERSION_TABLE,
-    render_as_batch=True,
-)
+context.configure(version_table=VERSION_TABLE, render_as_batch=True, **context.config.attributes)
 context.run_migrations()

@@ -1,0 +1,54 @@
+"""The table of formats. Each stream has a module here with `write(documents, settings)`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from libner.errors import LibnerError
+from libner.exports.settings import ExportSettings
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from libner.index.search.query import SearchQuery
+
+
+class StreamFormat(NamedTuple):
+    name: str
+    label: str
+    media_type: str
+    extension: str  # without the dot
+
+
+_ANNOTATIONS = 'application/ld+json; profile="http://www.w3.org/ns/anno.jsonld"'
+STREAM_FORMATS = {
+    row.name: row
+    for row in (
+        StreamFormat("jsonl", "JSON Lines", "application/x-ndjson", "jsonl"),
+        StreamFormat("csv", "CSV", "text/csv; charset=utf-8", "csv"),
+        StreamFormat("conll", "CoNLL", "text/plain; charset=utf-8", "conll"),
+        StreamFormat("tei", "TEI", "application/tei+xml", "xml"),
+        StreamFormat("annotations", "Web Annotations", _ANNOTATIONS, "json"),
+        StreamFormat("marcxml", "MARCXML", "application/marcxml+xml", "xml"),
+        StreamFormat("solr", "Solr documents", "application/json", "json"),
+    )
+}
+EXPORT_FORMATS = (*STREAM_FORMATS, "alto")  # ALTO is a folder of files
+
+
+def stream_export(
+    connection: Connection,
+    format: str,
+    query: SearchQuery | None = None,
+    settings: ExportSettings | None = None,
+) -> Iterator[str]:
+    """The export in pieces, to be saved as UTF-8. A bad format or query is refused at once."""
+    from libner.index.exported import whole_documents
+
+    if format not in STREAM_FORMATS:
+        raise LibnerError(f"'{format}' is not one of the formats {', '.join(STREAM_FORMATS)}.")
+    documents = whole_documents(connection, query, with_text=format != "marcxml")
+    writer = import_module(f"{__package__}.{format}")
+    return iter(writer.write(documents, settings or ExportSettings()))

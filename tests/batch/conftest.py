@@ -1,0 +1,53 @@
+import re
+from collections import deque
+
+import pytest
+
+from libner.batch.worker import Failure
+from libner.documents import Mention
+from tests.batch.samples import CURIE, DARWIN
+
+
+class QuickPool:
+    """Takes capitalised words for names, for tests that are not about the model."""
+
+    workers, capacity = 0, 2
+
+    def __init__(self):
+        self.tagged, self.before_each = [], lambda text: None
+        self._tasks = deque()
+
+    def start(self, folder, settings, report, cleanup):
+        report.backend = "quick"
+        self._tasks.clear()
+        return self
+
+    def submit(self, task):
+        self._tasks.append(task)
+
+    def next_results(self):
+        return [self._tag(text) for _, text in self._tasks.popleft()]
+
+    def _tag(self, text):
+        self.before_each(text)
+        self.tagged.append(text)
+        if "deadly" in text:
+            return Failure("a worker crashed on it twice")
+        names = re.finditer(r"[A-Z]\w+( [A-Z]\w+)?", text)
+        return [Mention(*name.span(), "PER" if name[1] else "LOC") for name in names]
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    pool = QuickPool()
+    monkeypatch.setattr("libner.batch.run.start_pool", pool.start)
+    return pool
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "letters"
+    (folder / "1890s").mkdir(parents=True)
+    (folder / "darwin.txt").write_text(DARWIN)
+    (folder / "1890s/curie.txt").write_text(CURIE)
+    return folder
