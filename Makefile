@@ -11,6 +11,7 @@ demo: $(INSTALLED)
 	done
 
 test: $(INSTALLED)
+	tests/install-programs.sh
 	$(BIN)/pytest
 
 lint: $(INSTALLED)

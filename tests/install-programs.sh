@@ -1,0 +1,21 @@
+#!/bin/sh
+# Install what the tests start, if it is missing: a Postgres server and Chromium.
+set -eu
+missing=
+PATH=$PATH:.venv/postgres/bin
+ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || missing=postgresql
+if [ -n "$missing" ] && [ "$(id -u)" != 0 ] && command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix .venv/postgres --channel conda-forge postgresql
+    missing=
+fi
+command -v chromium >/dev/null || missing="$missing chromium"
+[ -n "$missing" ] || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    echo "The tests need these programs on PATH: $missing" >&2
+    exit 1
+fi
+echo "Installing for the tests: $missing"
+[ "$(id -u)" = 0 ] && as_root= || as_root=sudo
+$as_root apt-get update --quiet=2
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install --quiet=2 --no-install-recommends $missing
