@@ -1,20 +1,46 @@
 """Commands that read an index."""
 
+import json
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
-from libner.exports.tables import TABLE_FORMATS, format_rows
+from libner.exports.listings import format_entity, format_facets, format_hits
+from libner.exports.tables import TABLE_FORMATS, format_rows, printable
 
 from . import options
+from .search_options import search_options
+
+if TYPE_CHECKING:
+    from libner.index.search import SearchQuery
+
+_SCREENFUL = 20
+_SORTS = ("relevance", "oldest", "newest", "title")
+
+format_option = click.option("--format", "form", type=click.Choice(TABLE_FORMATS), default="table")
+offset_option = click.option(
+    "--offset", type=click.IntRange(min=0), default=0, metavar="N", help="Skip the first N."
+)
 
 
 @click.command()
 @options.db_option
 @click.option("--type", "kind", metavar="TYPE", help="Only PER, LOC, ORG or MISC.")
+@click.option("--prefix", metavar="TEXT", help="Only names with a word that begins so.")
+@click.option("--document", metavar="ID|PATH", help="Only those in this document or file.")
 @click.option("--limit", type=options.COUNT, metavar="N", help="Only the N most mentioned.")
-@click.option("--format", "form", type=click.Choice(TABLE_FORMATS), default="table")
-def entities(db: str, kind: str | None, limit: int | None, form: str) -> None:
+@offset_option
+@format_option
+def entities(
+    db: str,
+    kind: str | None,
+    prefix: str | None,
+    document: str | None,
+    limit: int | None,
+    offset: int,
+    form: str,
+) -> None:
     """List the names in an index, most mentioned first.
 
     Example: libner entities --db index.sqlite --type PER --limit 20
@@ -23,7 +49,72 @@ def entities(db: str, kind: str | None, limit: int | None, form: str) -> None:
     from libner.index.queries import ENTITY_COLUMNS, top_entities
 
     with open_index(db) as connection:
-        sys.stdout.write(format_rows(top_entities(connection, kind, limit), ENTITY_COLUMNS, form))
+        found = top_entities(connection, kind, limit, prefix, document, offset)
+    sys.stdout.write(format_rows(found, ENTITY_COLUMNS, form))
 
 
-COMMANDS = [entities]
+@click.command()
+@options.db_option
+@search_options
+@click.option("--sort", type=click.Choice(_SORTS), default="relevance")
+@click.option("--facets", is_flag=True, help="List the result's names, years and so on instead.")
+@click.option(
+    "--limit",
+    type=options.COUNT,
+    metavar="N",
+    help=f"At most N.  [default: {_SCREENFUL}, but all hits in JSON and CSV]",
+)
+@offset_option
+@format_option
+def search(
+    db: str,
+    query: "SearchQuery",
+    sort: str,
+    facets: bool,
+    limit: int | None,
+    offset: int,
+    form: str,
+) -> None:
+    """Find documents by their words, "phrases", names and catalogue data.
+
+    Example: libner search treaty --db index.sqlite --entity LOC:Paris --from 1860 --to 1869
+    """
+    from libner.index import search as index
+    from libner.index.database import open_index
+
+    limit = limit or (_SCREENFUL if facets or form == "table" else None)
+    hits, facet_size = (0, limit or 0) if facets else (limit, 0)
+    with open_index(db) as connection:
+        found = index.search(connection, query, offset, hits, sort, facet_size)
+    sys.stdout.write(format_facets(found.facets, form) if facets else format_hits(found.hits, form))
+    for name in found.unknown:
+        options.say(f"The index has no name '{printable(name)}': see `libner entities --prefix`.")
+    if form == "table":
+        shown = offset + len(found.hits)
+        more = f" For more, add --offset {shown}." if found.hits and shown < found.total else ""
+        options.say(f"{found.total:,} document{'s' * (found.total != 1)} found.{more}")
+
+
+@click.command()
+@click.argument("name", metavar="TYPE:NAME", nargs=-1, required=True)
+@options.db_option
+@click.option("--limit", type=options.COUNT, default=10, metavar="N", help="Quote N mentions.")
+@offset_option
+@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+def entity(name: tuple[str, ...], db: str, limit: int, offset: int, form: str) -> None:
+    """Show one name: its spellings, years, mentions in context and the names found with it.
+
+    Example: libner entity "PER:Charles Darwin" --db index.sqlite
+    """
+    from libner.index.database import open_index
+    from libner.index.search import entity_details
+
+    with open_index(db) as connection:
+        found = entity_details(connection, " ".join(name), offset, limit)
+    if form == "json":
+        click.echo(json.dumps(found, ensure_ascii=False, indent=2))
+    else:
+        sys.stdout.write(format_entity(found))
+
+
+COMMANDS = [entities, entity, search]

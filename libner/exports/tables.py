@@ -3,33 +3,43 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 TABLE_FORMATS = ("table", "json", "csv")
-_FORMULA_OPENERS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(cell: Any) -> str:
+    """On one line, and with nothing that a terminal would obey."""
+    return "" if cell is None else _CONTROL.sub(" ", str(cell))
 
 
 def _aligned(cells: list[list[Any]]) -> str:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*cells, strict=True)]
-    sides = ["<" if isinstance(cell, str) else ">" for cell in cells[-1]]
-    return "".join(
-        "  ".join(f"{c!s:{s}{w}}" for c, s, w in zip(row, sides, widths, strict=True)).rstrip()
-        + "\n"
-        for row in cells
-    )
+    columns = []
+    for column in zip(*cells, strict=True):
+        texts = list(map(printable, column))
+        pad = str.rjust if any(isinstance(cell, int | float) for cell in column) else str.ljust
+        width = max(map(len, texts))
+        columns.append([pad(text, width) for text in texts])
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
 
 
-def _never_a_formula(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_OPENERS) else cell
+def never_a_formula(cell: Any) -> Any:
+    """A leading apostrophe has a spreadsheet show the cell as text."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _csv_line(row: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(never_a_formula, row))  # ending in CR LF, it quotes either
+    return line.getvalue()[:-2] + "\n"
 
 
 def format_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], form: str) -> str:
     if form == "json":
         return json.dumps(rows, ensure_ascii=False, indent=2) + "\n"
     cells = [list(columns), *([row[column] for column in columns] for row in rows)]
-    if form == "table":
-        return _aligned(cells)
-    output = io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows(map(_never_a_formula, row) for row in cells)
-    return output.getvalue()
+    return _aligned(cells) if form == "table" else "".join(map(_csv_line, cells))

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, column, delete, or_, select, table
+from sqlalchemy import ColumnElement, Connection, bindparam, column, delete, or_, select, table
 
 from libner.documents import Document
 from libner.index.bulk import among, insert_rows, is_postgres
@@ -19,6 +19,10 @@ from libner.index.tables.holdings import passages
 
 PASSAGES_PER_DOCUMENT = 2**22
 LONGEST_PHRASE = 9  # words; a passage is indexed with enough of the next for one of this length
+SHORTEST_PASSAGE, LONGEST_PASSAGE = (
+    750,
+    1502,
+)  # as `_PASSAGE` cuts; the last may be shorter
 Passage = tuple[int, int | None, str]  # a row of `passages`
 
 SQLITE_WORDS = table("passage_words", column("rowid"), column("words"))  # FTS5, without content
@@ -31,6 +35,12 @@ _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _UNSPLIT_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ʼ": "'"}
 _UNSPLIT_LETTER = re.compile(f"[{''.join(_UNSPLIT_LETTERS)}]")
 _RANGES_PER_QUERY = 200
+_STRETCH = (
+    select(passages.c.start_offset, passages.c.text)
+    .where(passages.c.id.between(bindparam("first"), bindparam("last")))
+    .where(passages.c.start_offset.between(bindparam("start"), bindparam("end")))
+    .order_by(passages.c.id)
+)
 
 
 def fold(text: str) -> str:
@@ -46,6 +56,18 @@ def search_words(text: str) -> list[str]:
     return _WORD.findall(_IDEOGRAPH.sub(r" \g<0> ", fold(text)))
 
 
+def word_spans(text: str) -> list[tuple[str, int, int]]:
+    """The same words as `search_words` gives, each with its start and end in `text`."""
+    if text.isascii():
+        return [(word[1], *word.span()) for word in _WORD.finditer(text.lower())]
+    folded = {letter: _IDEOGRAPH.sub(r" \g<0> ", fold(letter)) for letter in set(text)}
+    origins = [at for at, letter in enumerate(text) for _ in folded[letter]] + [len(text)]
+    return [
+        (word[1], origins[word.start()], max(origins[word.end()], origins[word.end() - 1] + 1))
+        for word in _WORD.finditer("".join(map(folded.__getitem__, text)))
+    ]
+
+
 def passages_of(document_id: int, document: Document) -> Iterator[Passage]:
     first, about = document_id * PASSAGES_PER_DOCUMENT, document.metadata
     if heading := "\n".join(filter(None, (about.title, about.creator, about.container))):
@@ -56,7 +78,10 @@ def passages_of(document_id: int, document: Document) -> Iterator[Passage]:
 
 def _indexed_words(rows: Sequence[Passage]) -> list[tuple[int, list[str]]]:
     found = [(row[0], search_words(row[2])) for row in rows]
-    for row, (_, words), (next_id, next_words) in zip(rows, found, found[1:], strict=False):
+    # Backwards, so that a passage with few words passes on some of the one after it.
+    for row, (_, words), (next_id, next_words) in zip(
+        rows[-2::-1], found[-2::-1], found[::-1], strict=False
+    ):
         if row[1] is not None and next_id == row[0] + 1:
             words += next_words[: LONGEST_PHRASE - 1]
     return found
@@ -104,3 +129,17 @@ def by_document(rows: Iterable[Passage]) -> Iterator[list[Passage]]:
 def text_of(connection: Connection, document_id: int) -> str:
     body = passages_in(document_id) & passages.c.start_offset.is_not(None)
     return "".join(connection.scalars(select(passages.c.text).where(body).order_by(passages.c.id)))
+
+
+def text_between(connection: Connection, document_id: int, start: int, end: int) -> str:
+    """`text_of(...)[start:end]`, without reading the whole of a book."""
+    heading, most = document_id * PASSAGES_PER_DOCUMENT, PASSAGES_PER_DOCUMENT - 1
+    bounds = {
+        "first": heading + 1 + start // LONGEST_PASSAGE,
+        "last": heading + min(most, 1 + end // SHORTEST_PASSAGE),
+        "start": start - LONGEST_PASSAGE,
+        "end": end,
+    }
+    rows = connection.execute(_STRETCH, bounds).all()
+    first = rows[0].start_offset if rows else 0
+    return "".join(row.text for row in rows)[start - first : end - first]

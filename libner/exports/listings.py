@@ -1,0 +1,69 @@
+"""Hits, facets and one name's details, as the commands print them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from libner.exports.tables import format_rows, printable
+
+_HIT_COLUMNS = (
+    *("id", "collection", "path", "record", "title", "creator", "date", "date_end", "url"),
+    *("page", "page_label", "snippet"),
+)
+_LONGEST_TITLE = 100
+
+Row = Mapping[str, Any]
+
+
+def _marked(hit: Row) -> str:
+    text: str = hit["snippet"] or ""
+    for start, end in reversed(hit["highlights"]):
+        text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
+    return text
+
+
+def _entry(hit: Row) -> str:
+    title = hit["title"] or hit["path"]
+    title = title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE)
+    date = "/".join(filter(None, (hit["date"], hit["date_end"])))
+    page = hit["page"] and f"page {hit['page']}"
+    if hit["page_label"] not in (None, str(hit["page"])):
+        page += f" (printed {hit['page_label']})"
+    place = "  ".join(filter(None, (hit["path"], page, f"id {hit['id']}", hit["url"])))
+    lines = f"{title} ({date})" if date else title, f"  {place}", f"  {_marked(hit)}"
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def format_hits(hits: Sequence[Row], form: str) -> str:
+    """A snippet is too wide for a column, so the table has three lines for each hit."""
+    return (
+        "\n".join(map(_entry, hits)) if form == "table" else format_rows(hits, _HIT_COLUMNS, form)
+    )
+
+
+def format_facets(facets: Row, form: str) -> str:
+    named = [*facets["entities"].items(), *(it for it in facets.items() if it[0] != "entities")]
+    rows = [
+        {"facet": name, "value": str(count["value"]), "documents": count["documents"]}
+        for name, counts in named
+        for count in counts
+    ]
+    return format_rows(rows, ("facet", "value", "documents"), form)
+
+
+def _counted(counts: Sequence[Row], what: str = "value", number: str = "documents") -> str:
+    return "; ".join(f"{count[what]} ({count[number]})" for count in counts)
+
+
+def format_entity(entity: Row) -> str:
+    facts = {
+        "Name": f"{entity['type']}:{entity['name']}",
+        "Authority": entity["authority"],
+        "Mentions": entity["mentions"],
+        "Documents": entity["documents"],
+        "Spellings": _counted(entity["spellings"], "spelling", "mentions"),
+        "Years": _counted(entity["years"]) if len(entity["years"]) <= 20 else None,
+        "Decades": _counted(entity["decades"]) if len(entity["years"]) > 20 else None,
+        **{f"With {kind}": _counted(counts) for kind, counts in entity["related"].items()},
+    }
+    lines = (printable(f"{label:9}  {fact}") + "\n" for label, fact in facts.items() if fact)
+    return "\n".join(["".join(lines), *map(_entry, entity["contexts"])])

@@ -1,0 +1,94 @@
+"""What a search asks for."""
+
+import re
+from dataclasses import dataclass, fields
+
+from libner.errors import LibnerError
+from libner.index.bulk import storable
+from libner.index.fulltext import search_words
+from libner.readers.dates import Dates, parse_dates
+
+MOST_WORDS = 64
+MOST_CHARACTERS = 2000
+MOST_VALUES = 50  # of one filter
+_QUOTED_OR_BARE = re.compile(r'["“”„]([^"“”„]*)["“”„]|([^\s"“”„]+)')
+
+Phrase = tuple[str, ...]
+
+
+def _dates(written: str) -> Dates:
+    dates = parse_dates(written)
+    if dates.doubt or not dates.first:
+        raise LibnerError(
+            f"Cannot search by the date '{written}' ({dates.doubt or 'it has no year'}): "
+            "write it like 1865, 1865-04, 1865-04-14 or 1860s."
+        )
+    return dates
+
+
+@dataclass(frozen=True)
+class SearchQuery:
+    """A document must pass every filter that is given, and match any one value of a list."""
+
+    words: str = ""
+    entities: tuple[str, ...] = ()  # as TYPE:NAME; here alone, all of them
+    any_entities: tuple[str, ...] = ()
+    not_entities: tuple[str, ...] = ()
+    type: str | None = None
+    date_from: str | None = None
+    date_to: str | None = None
+    collections: tuple[str, ...] = ()
+    formats: tuple[str, ...] = ()
+    creators: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    min_score: float | None = None
+    public: bool = False  # neither show nor search the text of restricted collections
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, _tidy(getattr(self, field.name), field.default))
+        if len(search_words(self.words) or self.words.split()) > MOST_WORDS:
+            raise LibnerError(f"A search takes at most {MOST_WORDS} words: leave some out.")
+        if self.min_score is not None and not 0 <= self.min_score <= 1:
+            raise LibnerError("The least score is a number from 0 to 1, such as 0.9.")
+        first, last = self.period
+        if first and last and first[: len(last)] > last:
+            raise LibnerError(f"The period from {first} to {last} is empty: swap the two dates.")
+
+    @property
+    def period(self) -> tuple[str | None, str | None]:
+        """Its first and last date in ISO form, each as precise as it was given."""
+        end = _dates(self.date_to) if self.date_to else Dates()
+        return _dates(self.date_from).first if self.date_from else None, end.last or end.first
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        """A word is a phrase of one, and `O'Brien` of two. A quote with no partner is left out."""
+        parts = (quoted or bare for quoted, bare in _QUOTED_OR_BARE.findall(self.words))
+        return list(dict.fromkeys(filter(None, (tuple(search_words(part)) for part in parts))))
+
+    @property
+    def signs(self) -> list[str]:
+        """What was typed, if there is no word in it: `%` or `§` is sought as it stands."""
+        parts = _QUOTED_OR_BARE.findall(self.words)
+        bare = [sign for part in parts for sign in "".join(part).split()] or self.words.split()
+        return [] if self.phrases else list(dict.fromkeys(bare))
+
+    @property
+    def is_everything(self) -> bool:
+        return self == SearchQuery(public=self.public)
+
+
+def _tidy(value: object, default: object) -> object:
+    """A blank, as an empty form field sends it, is no filter; one value may stand for a list."""
+    if default == ():
+        listed = value if isinstance(value, list | tuple | set) else [value]
+        values = tuple(dict.fromkeys(filter(None, (_tidy(one, None) for one in listed))))
+        if len(values) > MOST_VALUES:
+            raise LibnerError(f"A filter takes at most {MOST_VALUES} values: leave some out.")
+        return values
+    if isinstance(value, str):
+        if len(value) > MOST_CHARACTERS:
+            raise LibnerError(f"A search takes at most {MOST_CHARACTERS} characters: shorten it.")
+        return storable(value).strip() or default
+    return value or default
