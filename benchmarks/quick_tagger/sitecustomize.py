@@ -1,0 +1,20 @@
+"""With this folder on PYTHONPATH, every libner process takes capitalised words for names."""
+
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+
+def _tag(passages: Any) -> list[list[SimpleNamespace]]:
+    return [
+        [
+            SimpleNamespace(start=at, end=at + 1, type="PER" if len(word) % 2 else "LOC", score=1.0)
+            for at, word in enumerate(w for paragraph in passage for s in paragraph for w in s)
+            if word.istitle()
+        ]
+        for passage in passages
+    ]
+
+
+_loading: Any = SimpleNamespace(load_tagger=lambda *_: SimpleNamespace(tag=_tag))
+sys.modules["libner.tagger.loading"] = _loading
