@@ -1,32 +1,50 @@
 """The command that writes an index out."""
 
+import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from libner.errors import LibnerError
-from libner.exports.jsonl import json_line
+from libner.exports.formats import EXPORT_FORMATS
+from libner.exports.settings import ExportSettings
 
 from . import options
+from .search_options import search_options
+
+if TYPE_CHECKING:
+    from libner.index.search import SearchQuery
 
 
 @click.command()
 @options.db_option
-@click.option("--format", type=click.Choice(["jsonl"]), default="jsonl", expose_value=False)
-@click.option("--output", type=options.PATH, metavar="FILE", help="Instead of standard output.")
-def export(db: str, output: Path | None) -> None:
-    """Write every document with its mentions.
+@click.option("--format", type=click.Choice(EXPORT_FORMATS), default="jsonl")
+@click.option(
+    "--output", type=options.PATH, help="A file, or for alto a folder; instead of standard output."
+)
+@click.option("--public", is_flag=True, help="Leave out the text of restricted collections.")
+@click.option("--manifest", metavar="PATTERN", help="annotations: the path of a IIIF manifest.")
+@click.option("--canvas", metavar="PATTERN", help="annotations: the URI of a page's canvas.")
+@click.option(
+    "--max-subjects", type=options.COUNT, metavar="N", help="marcxml: the N commonest names."
+)
+@click.option("--upgrade-alto", is_flag=True, help="alto: declare ALTO 1 and 2.0 files as 2.1.")
+@search_options
+def export(
+    db: str, format: str, output: Path | None, public: bool, query: "SearchQuery", **chosen: Any
+) -> None:
+    """Write every document, or those that a search finds, with their names.
 
-    Example: libner export --db index.sqlite --format jsonl --output index.jsonl
+    Example: libner export --db index.sqlite --format csv --entity LOC:Paris --output paris.csv
     """
-    from libner.exports.output import output_file
-    from libner.index.database import index_files, open_index
-    from libner.index.exported import exported_documents
+    from libner.exports.output import export_index
 
-    if output and output.resolve() in index_files(db):
-        raise LibnerError(f"{output} is the index itself: give --output another file.")
-    with open_index(db) as connection, output_file(output) as file:
-        file.writelines(map(json_line, exported_documents(connection)))
+    settings = ExportSettings(
+        **chosen, note=options.say, fail=lambda message: options.say(f"failed: {message}")
+    )
+    if export_index(db, format, output, replace(query, public=public), settings):
+        sys.exit(options.ExitCode.SOME_FILES_FAILED)
 
 
 COMMANDS = [export]

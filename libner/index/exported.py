@@ -1,48 +1,168 @@
-"""Whole documents with their mentions, as exports need them."""
+"""Whole documents with their mentions, as exports need them: a batch at a time."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
-from libner.documents import METADATA_FIELDS
-from libner.index.fulltext import text_of
-from libner.index.tables.holdings import collections, documents, files
+from libner.documents import METADATA_FIELDS, Page
+from libner.index.bulk import among
+from libner.index.fulltext import passages_in
+from libner.index.search import SearchQuery, matching_documents
+from libner.index.tables.holdings import collections, documents, files, pages, passages
 from libner.index.tables.names import entities, mentions, spellings
 
+_DOCUMENTS_PER_BATCH, _WORDS_PER_BATCH = 500, 100_000
+_FIELDS = ("id", "collection", "path", "record", "format", *METADATA_FIELDS)
 _DOCUMENTS = (
     select(
-        documents.c.id.label("row"),
-        documents.c.public_id.label("id"),
-        collections.c.name.label("collection"),
+        documents.c.public_id,
+        collections.c.name,
         files.c.path,
-        *documents.c["record", "format", *METADATA_FIELDS],
+        *documents.c["record", "format", *METADATA_FIELDS, "id", "file_id", "words", "model"],
+        collections.c.restricted,
     )
     .join_from(documents, files, files.c.id == documents.c.file_id)
     .join(collections, collections.c.id == documents.c.collection_id)
     .order_by(collections.c.name, files.c.path, documents.c.position)
-    .execution_options(yield_per=1000)
+    .execution_options(yield_per=_DOCUMENTS_PER_BATCH)
 )
 _MENTIONS = (
     select(
+        mentions.c.document_id,
         mentions.c.start_offset.label("start"),
         mentions.c.end_offset.label("end"),
         mentions.c.text,
         *entities.c["type", "name"],
-        *mentions.c["score", "source", "authority", "page", "page_label", "boxes"],
+        *mentions.c["score", "source"],
+        func.coalesce(entities.c.authority, mentions.c.authority).label("authority"),
+        *mentions.c["page", "page_label", "boxes"],
     )
     .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
     .join(entities, entities.c.id == spellings.c.entity_id)
-    .where(mentions.c.document_id == bindparam("row"), ~mentions.c.hidden)
-    .order_by(mentions.c.start_offset)
+    .where(~mentions.c.hidden)
+    .order_by(mentions.c.document_id, mentions.c.start_offset)
+)
+_MENTION_FIELDS = _MENTIONS.selected_columns.keys()[1:]
+_PASSAGES = (
+    select(documents.c.id, passages.c.text)
+    .join_from(documents, passages, passages_in(documents.c.id))
+    .where(passages.c.start_offset.is_not(None))
+    .order_by(documents.c.id, passages.c.id)
+)
+_PAGES = select(*pages.c["document_id", "start_offset", "number", "label"]).order_by(
+    pages.c.document_id, pages.c.position
 )
 
 
-def exported_documents(connection: Connection) -> Iterator[dict[str, Any]]:
-    for row in connection.execute(_DOCUMENTS).mappings():
-        document = dict(row)
-        key = document.pop("row")
-        found = connection.execute(_MENTIONS, {"row": key}).mappings()
-        document["text"] = text_of(connection, key)
-        document["mentions"] = [{**mention, "boxes": mention["boxes"] or []} for mention in found]
-        yield document
+@dataclass
+class WholeDocument:
+    fields: dict[str, Any]  # a line of the JSON Lines export
+    pages: list[Page]
+    file_id: int
+    model: str | None  # None if it was not tagged
+
+    @property
+    def text(self) -> str:
+        return str(self.fields["text"])
+
+    @property
+    def mentions(self) -> list[dict[str, Any]]:
+        """In order, never overlapping."""
+        return list(self.fields["mentions"])
+
+    @property
+    def restricted(self) -> bool:
+        """If so, it has `names` but no text, pages or mentions."""
+        return "restricted" in self.fields
+
+    @cached_property
+    def names(self) -> list[dict[str, Any]]:
+        """Each with its type, authority and count of mentions; the commonest first."""
+        return self.fields["names"] if self.restricted else _names(self.mentions)
+
+    def around(self, mention: dict[str, Any], reach: int) -> tuple[str, str]:
+        start, end = mention["start"], mention["end"]
+        return self.text[max(0, start - reach) : start], self.text[end : end + reach]
+
+
+def _names(found: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    counts = Counter((mention["type"], mention["name"]) for mention in found)
+    uris = {(m["type"], m["name"]): m["authority"] for m in reversed(found) if m["authority"]}
+    return [
+        {"type": kind, "name": name, "authority": uris.get((kind, name)), "mentions": count}
+        for (kind, name), count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    ]
+
+
+def _batches(rows: Iterable[Row[Any]]) -> Iterator[list[Row[Any]]]:
+    batch, words = [], 0
+    for row in rows:
+        batch.append(row)
+        words += row.words
+        if len(batch) == _DOCUMENTS_PER_BATCH or words >= _WORDS_PER_BATCH:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch
+
+
+def _by_document(
+    connection: Connection, query: Select[Any], ids: Sequence[int]
+) -> dict[int, list[Sequence[Any]]]:
+    """The first column of `query` is a document's id, and is its order."""
+    found: dict[int, list[Sequence[Any]]] = defaultdict(list)
+    if ids:
+        rows = connection.execute(query.where(among(connection, query.selected_columns[0], ids)))
+        for key, own in groupby(rows.all(), lambda row: row[0]):
+            found[key] = [row[1:] for row in own]
+    return found
+
+
+def _whole(
+    connection: Connection, batch: list[Row[Any]], query: SearchQuery, with_text: bool
+) -> Iterator[WholeDocument]:
+    sure = _MENTIONS.where(mentions.c.score >= query.min_score) if query.min_score else _MENTIONS
+    closed = {row.id for row in batch if query.public and row.restricted}
+    shown = [row.id for row in batch if with_text and row.id not in closed]
+    found = _by_document(connection, sure, [row.id for row in batch])
+    texts, turns = (_by_document(connection, part, shown) for part in (_PASSAGES, _PAGES))
+    for row in batch:
+        own = [dict(zip(_MENTION_FIELDS, values, strict=True)) for values in found[row.id]]
+        for mention in own:
+            mention["boxes"] = mention["boxes"] or []
+        fields = dict(zip(_FIELDS, row, strict=False))
+        fields |= {"text": "".join(piece for (piece,) in texts[row.id]), "mentions": own}
+        if row.id in closed:
+            fields |= {"mentions": [], "restricted": True, "names": _names(own)}
+        yield WholeDocument(fields, [Page(*page) for page in turns[row.id]], row.file_id, row.model)
+
+
+def whole_documents(
+    connection: Connection,
+    query: SearchQuery | None = None,
+    *conditions: ColumnElement[bool],
+    with_text: bool = True,
+) -> Iterator[WholeDocument]:
+    """In order of collection, path and place in the file. A bad query is refused at the call."""
+    asked = query or SearchQuery()
+    wanted = _DOCUMENTS.where(*conditions)
+    if not asked.is_everything:
+        wanted = wanted.where(documents.c.id.in_(matching_documents(connection, asked)))
+
+    def stream() -> Iterator[WholeDocument]:
+        with connection.execute(wanted) as rows:
+            for batch in _batches(rows):
+                yield from _whole(connection, batch, asked, with_text)
+
+    return stream()
+
+
+def exported_documents(
+    connection: Connection, query: SearchQuery | None = None
+) -> Iterator[dict[str, Any]]:
+    return (document.fields for document in whole_documents(connection, query))

@@ -1,0 +1,39 @@
+"""CSV for a spreadsheet: a row for each mention."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from libner.exports.settings import ExportSettings
+from libner.exports.tables import never_a_formula
+from libner.index.exported import WholeDocument
+
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not take a file for UTF-8
+_OF_DOCUMENT = ("collection", "id", "path", "record", "title", "date", "identifier", "url")
+_OF_MENTION = (
+    *("type", "name", "authority", "mentions", "text", "context"),
+    *("page", "page_label", "start", "end", "score", "source"),
+)
+_CONTEXT = 60  # characters on each side
+
+
+def write(documents: Iterable[WholeDocument], settings: ExportSettings) -> Iterator[str]:
+    yield BYTE_ORDER_MARK
+    yield ",".join((*_OF_DOCUMENT, *_OF_MENTION)) + "\r\n"
+    for document in documents:
+        about = [never_a_formula(document.fields[column]) for column in _OF_DOCUMENT]
+        rows = document.names if document.restricted else _mentions(document)
+        output = io.StringIO()
+        # Quoted throughout, for spreadsheets that also split at a semicolon or a tab.
+        csv.writer(output, quoting=csv.QUOTE_NONNUMERIC).writerows(
+            [*about, *(never_a_formula(row.get(column)) for column in _OF_MENTION)] for row in rows
+        )
+        yield output.getvalue()
+
+
+def _mentions(document: WholeDocument) -> Iterator[dict[str, Any]]:
+    for mention in document.mentions:
+        before, after = document.around(mention, _CONTEXT)
+        context = " ".join(f"{before}{mention['text']}{after}".split())
+        yield mention | {"mentions": 1, "context": context}
