@@ -1,0 +1,135 @@
+"""One part of a document at a time, so that a long book is never loaded whole."""
+
+from bisect import bisect_right
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from libner.documents import METADATA_FIELDS
+from libner.index.fulltext import PASSAGES_PER_DOCUMENT, passages_in
+from libner.index.lookup import find_entities
+from libner.index.search import SearchQuery, matching_passages
+from libner.index.tables.holdings import collections, documents, files, pages, passages
+from libner.index.tables.names import entities, mentions, occurrences, spellings
+
+_PASSAGES_PER_PART = 10  # about 2,300 words
+_MOST_NAMES = 200
+
+_DOCUMENT = (
+    select(
+        documents.c.id.label("row"),
+        documents.c.public_id.label("id"),
+        collections.c.name.label("collection"),
+        collections.c.restricted,
+        files.c.path,
+        *documents.c["record", "format", *METADATA_FIELDS, "words"],
+    )
+    .join_from(documents, files, files.c.id == documents.c.file_id)
+    .join(collections, collections.c.id == documents.c.collection_id)
+)
+_MENTIONS = (
+    select(
+        mentions.c.start_offset.label("start"),
+        mentions.c.end_offset.label("end"),
+        mentions.c.text,
+        *entities.c["type", "name"],
+        *mentions.c["score", "source", "page", "page_label"],
+    )
+    .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
+    .join(entities, entities.c.id == spellings.c.entity_id)
+    .where(~mentions.c.hidden)
+    .order_by(mentions.c.start_offset)
+)
+
+
+class ReadingView:
+    """Parts are numbered from 1. A restricted document has none."""
+
+    def __init__(self, connection: Connection, about: dict[str, Any]) -> None:
+        self._connection, self._row = connection, about.pop("row")
+        self.about = about
+        self._start = cache(self._read_start)
+        self._first = self._row * PASSAGES_PER_DOCUMENT + 1
+        last = connection.scalar(select(func.max(passages.c.id)).where(passages_in(self._row)))
+        is_shown = last is not None and not about["restricted"]
+        self.parts: int = (last - self._first) // _PASSAGES_PER_PART + 1 if is_shown else 0
+
+    @classmethod
+    def of(cls, connection: Connection, public_id: str) -> "ReadingView | None":
+        found = connection.execute(_DOCUMENT.where(documents.c.public_id == public_id)).first()
+        return cls(connection, found._asdict()) if found else None
+
+    def _first_passage(self, part: int) -> int:
+        return int(self._first + (part - 1) * _PASSAGES_PER_PART)
+
+    def _read_start(self, part: int) -> int:
+        first = passages.c.id == self._first_passage(part)
+        return self._connection.scalar(select(passages.c.start_offset).where(first)) or 0
+
+    def part_at(self, offset: int) -> int:
+        return bisect_right(range(1, self.parts + 1), offset, key=self._start)
+
+    def page_start(self, page: int) -> int | None:
+        """A blank page may be missing: then the next one's."""
+        later = (pages.c.document_id == self._row) & (pages.c.number >= page)
+        return self._connection.scalar(select(func.min(pages.c.start_offset)).where(later))
+
+    def last_page(self) -> int | None:
+        own = pages.c.document_id == self._row
+        return self._connection.scalar(select(func.max(pages.c.number)).where(own))
+
+    def _rows(self, query: Any) -> list[dict[str, Any]]:
+        return [dict(row) for row in self._connection.execute(query).mappings()]
+
+    def _cut(self, offset: int) -> int:
+        """A name that lies across the start of a part goes with the part before."""
+        before = (mentions.c.document_id == self._row) & (mentions.c.start_offset < offset)
+        last = _MENTIONS.where(before).order_by(None).order_by(mentions.c.start_offset.desc())
+        return max([offset, *(mention["end"] for mention in self._rows(last.limit(1)))])
+
+    def part(self, number: int) -> dict[str, Any]:
+        """Offsets count from the start of the document, where this text begins at `start`."""
+        first, following = self._first_passage(number), self._first_passage(number + 1)
+        wanted = passages.c.id.between(first, following)
+        rows = self._rows(select(passages).where(wanted).order_by(passages.c.id))
+        offset, text = rows[0]["start_offset"], "".join(row["text"] for row in rows)
+        start = self._cut(offset)
+        is_last = rows[-1]["id"] < following
+        end = offset + len(text) if is_last else self._cut(rows[-1]["start_offset"])
+        named = (mentions.c.document_id == self._row) & (mentions.c.start_offset >= start)
+        every_page = select(
+            pages.c.start_offset.label("start"), pages.c.number.label("page"), pages.c.label
+        ).where(pages.c.document_id == self._row)
+        open_page = every_page.where(pages.c.start_offset <= start).order_by(
+            pages.c.position.desc()
+        )
+        new_pages = every_page.where(pages.c.start_offset > start, pages.c.start_offset < end)
+        return {
+            "start": start,
+            "text": text[start - offset : end - offset],
+            "mentions": self._rows(_MENTIONS.where(named, mentions.c.start_offset < end)),
+            "pages": self._rows(open_page.limit(1)) + self._rows(new_pages.order_by("position")),
+        }
+
+    def names(self) -> list[dict[str, Any]]:
+        """The commonest in the whole document."""
+        return self._rows(
+            select(*entities.c["type", "name"], occurrences.c.mentions)
+            .join_from(occurrences, entities, entities.c.id == occurrences.c.entity_id)
+            .where(occurrences.c.document_id == self._row)
+            .order_by(occurrences.c.mentions.desc(), entities.c.name, entities.c.type)
+            .limit(_MOST_NAMES)
+        )
+
+    def mentions_sought(self, query: SearchQuery) -> list[tuple[int, int]]:
+        """Where the query's names stand."""
+        names = (*query.entities, *query.any_entities)
+        ids = [key for name in names for key in find_entities(self._connection, name)]
+        theirs = (mentions.c.document_id == self._row) & entities.c.id.in_(ids)
+        spans = _MENTIONS.with_only_columns(*mentions.c["start_offset", "end_offset"]).where(theirs)
+        return [(start, end) for start, end in self._connection.execute(spans)]
+
+    def passages_sought(self, query: SearchQuery) -> list[int]:
+        """Where the passages with the query's words begin."""
+        return matching_passages(self._connection, query, self._row) if query.words else []

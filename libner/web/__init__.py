@@ -1,0 +1,1 @@
+"""Private: pages and a JSON API over index queries."""

@@ -1,0 +1,108 @@
+"""The site's queries. The API sends each answer as it is, and a page shows it."""
+
+import re
+from typing import Any
+
+from sqlalchemy import Connection
+from starlette.exceptions import HTTPException
+
+from libner.batch.status import index_status
+from libner.index import queries
+from libner.index import search as searching
+from libner.index.bulk import storable
+from libner.index.reading_view import ReadingView
+from libner.web.visit import Fields, Visit
+
+Answer = dict[str, Any]
+_FACET_SIZE = 20
+_MOST_FILES = 100
+_RUN_COUNTS = ("added", "updated", "removed", "failed", "documents", "words", "seconds")
+_ABSOLUTE_PATH = re.compile(r"(?<![\w.<-])/\w")
+
+
+def _offset(paging: dict[str, int]) -> int:
+    return (paging["page"] - 1) * paging["limit"]
+
+
+def search(visit: Visit, index: Connection) -> Answer:
+    paging, sort = visit.fields.paging(20), visit.fields.text("sort", "relevance")
+    found = searching.search(
+        index, visit.query, _offset(paging), paging["limit"], sort, _FACET_SIZE
+    )
+    return paging | vars(found)
+
+
+def entities(visit: Visit, index: Connection) -> Answer:
+    paging, given = visit.fields.paging(50), visit.fields.text
+    limit = paging["limit"]
+    found = queries.top_entities(
+        index, given("type"), limit + 1, given("prefix"), given("document"), _offset(paging)
+    )
+    return paging | {"has_more": len(found) > limit, "entities": found[:limit]}
+
+
+def entity(visit: Visit, index: Connection) -> Answer:
+    paging, name = visit.fields.paging(20), visit.fields.required("name")
+    try:
+        found = searching.entity_details(index, name, _offset(paging), paging["limit"], public=True)
+    except searching.UnknownEntityError:
+        raise HTTPException(
+            404, f"The index has no single name '{name}': look for it under Names."
+        ) from None
+    return paging | found
+
+
+def _wanted_place(fields: Fields, view: ReadingView) -> tuple[int | None, int | None]:
+    """The part and the offset, as far as the address gives them."""
+    offset, page, part = fields.number("at", least=0), fields.number("page"), fields.number("part")
+    if page and (offset := view.page_start(page)) is None:
+        raise HTTPException(404, f"This document has no text on or after page {page}.")
+    if part and part > view.parts:
+        raise HTTPException(404, f"This document ends with part {view.parts}.")
+    return (part, None) if offset is None else (view.part_at(offset), offset)
+
+
+def document(visit: Visit, index: Connection) -> Answer:
+    view, query = ReadingView.of(index, storable(visit.request.path_params["id"])), visit.query
+    if not view:
+        raise HTTPException(404, "The index has no such document: search for its title.")
+    answer = view.about | {"entities": view.names(), "parts": view.parts}
+    if not view.parts:
+        return answer | {"last_page": None, "matching_parts": [], "part": None}
+    named = view.mentions_sought(query)
+    starts = [*(start for start, _ in named), *view.passages_sought(query)]
+    matching = sorted(set(map(view.part_at, starts)))
+    number, offset = _wanted_place(visit.fields, view)
+    number = number or min(matching, default=1)
+    part = view.part(number)
+    start, end = part["start"], part["start"] + len(part["text"])
+    spans = [(start + a, start + b) for a, b in searching.highlights(query, part["text"])]
+    spans = sorted(spans + [span for span in named if start <= span[0] < end])
+    offset = spans[0][0] if offset is None and spans else offset
+    shown = {"number": number, **part, "highlights": spans, "offset": offset}
+    return answer | {"last_page": view.last_page(), "matching_parts": matching, "part": shown}
+
+
+def _public_file(file: Answer, collection: Answer) -> Answer:
+    """A reason can quote a restricted file, or name a place on the server."""
+    reason = (file["reason"] or "").replace(f"{collection['root']}/", "")
+    is_private = collection["restricted"] or _ABSOLUTE_PATH.search(reason)
+    return file | {"reason": None if is_private else reason}
+
+
+def status(visit: Visit, _: Connection) -> Answer:
+    found = index_status(visit.site.db)
+    held = {collection["name"]: collection for collection in found["collections"]}
+    answer = {
+        "collections": [{k: v for k, v in row.items() if k != "root"} for row in held.values()],
+        "out_of_date": found["out_of_date"],
+        "runs": [
+            {"started": run["started"], "state": run["state"]}
+            | {name: (run["report"] or {}).get(name) for name in _RUN_COUNTS}
+            for run in found["runs"]
+        ],
+    }
+    for kind in ("failures", "needs_ocr"):
+        files = [_public_file(file, held[file["collection"]]) for file in found[kind][:_MOST_FILES]]
+        answer[kind] = {"total": len(found[kind]), "files": files}
+    return answer

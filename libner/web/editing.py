@@ -1,0 +1,85 @@
+"""Corrections from the page. Each form ends in a redirect to where its result can be seen."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sqlalchemy import Connection
+from starlette.exceptions import HTTPException
+
+from libner.index import curation
+from libner.index.lookup import entity_types, find_entities
+from libner.index.reading_view import ReadingView
+from libner.web.answers import Answer
+from libner.web.visit import Fields, Visit
+
+Correction = dict[str, Any]
+_SUGGESTIONS = 100
+_NEWEST = 20
+
+
+def _number(form: Fields, key: str) -> int:
+    form.required(key)
+    return form.number(key, least=0) or 0
+
+
+_ACTIONS: dict[str, Callable[[Connection, Fields], list[Correction]]] = {
+    "merge": lambda c, f: curation.merge(c, [f.required("name")], f.required("into")),
+    "rename": lambda c, f: curation.rename(c, f.required("name"), f.required("new_name")),
+    "retype": lambda c, f: curation.retype(c, f.required("name"), f.required("new_type")),
+    "block": lambda c, f: curation.block(c, [f.required("name")]),
+    "authority": lambda c, f: curation.set_authority(c, f.required("name"), f.required("uri")),
+    "reject": lambda c, f: curation.reject(c, f.required("document"), _number(f, "start")),
+    "add": lambda c, f: curation.add_names(c, [f"{f.required('type')}:{f.required('name')}"]),
+    "undo": lambda c, f: curation.undo(c, [_number(f, "id")]),
+}
+
+
+def correct(visit: Visit, index: Connection, form: Fields) -> str:
+    """Give the address to go on to."""
+    action = form.text("action")
+    if action not in _ACTIONS:
+        raise HTTPException(400, f"The action must be one of {', '.join(_ACTIONS)}.")
+    made = _ACTIONS[action](index, form)
+    if action == "undo":
+        return visit.url("corrections", done="undo")
+    last = made[-1] if made else {}
+    done = last.get("id", "nothing")
+    if form.text("back") == "suggestions":
+        return visit.url("suggestions", type=form.text("type"), done=done)
+    kind, name = (last.get(f"new_{key}") or last.get(key) for key in ("type", "name"))
+    result = f"{kind}:{name}" if last else form.text("name")
+    if len(find_entities(index, result)) == 1:
+        return visit.url("entity", name=result, done=done)
+    return visit.url("corrections", done=done)
+
+
+def _shown(index: Connection, correction: Correction) -> Answer:
+    """A rejection keeps the words round its mention, which may be from a restricted text."""
+    view = ReadingView.of(index, correction["document"]) if correction["document"] else None
+    if not (view and view.parts):
+        correction = correction | {"before": None, "after": None}
+    return correction | {"about": view and view.about}
+
+
+def just_done(visit: Visit, index: Connection) -> Answer | None:
+    """The correction that the last form made. The address has only its id, to forge no message."""
+    done = visit.fields.text("done")
+    newest = curation.list_corrections(index, limit=_NEWEST) if done else []
+    return next((_shown(index, row) for row in newest if str(row["id"]) == done), None)
+
+
+def corrections(visit: Visit, index: Connection) -> Answer:
+    paging = visit.fields.paging(50)
+    end = paging["page"] * paging["limit"]
+    newest = curation.list_corrections(index, visit.fields.text("name") or None, end + 1)[::-1]
+    shown = [_shown(index, row) for row in newest[end - paging["limit"] : end]]
+    return paging | {
+        "has_more": len(newest) > end,
+        "corrections": shown,
+        "types": entity_types(index),
+    }
+
+
+def suggestions(visit: Visit, index: Connection) -> Answer:
+    found = curation.suggestions(index, visit.fields.text("type") or None, _SUGGESTIONS)
+    return {"suggestions": found, "types": entity_types(index)}

@@ -1,0 +1,71 @@
+"""How a site is set up: its index, its addresses, and who may edit."""
+
+import re
+import socket
+from dataclasses import dataclass, field
+from ipaddress import IPv4Address, IPv6Address, ip_address
+
+from libner.errors import LibnerError
+
+SECRET_VARIABLE = "LIBNER_EDIT_SECRET"
+_SHORTEST_SECRET = 16
+_HOST = r"(?:\[(?P<ipv6>[\da-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?"
+_PUBLIC_URL = rf"(?P<origin>https?://{_HOST})(?P<prefix>(?:/[\w~-][\w.~-]*)*)/?"
+
+
+def _name_in(match: re.Match[str]) -> str:
+    return (match["ipv6"] or match["name"]).lower().removesuffix(".")
+
+
+def _address(name: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(name)
+    except ValueError:
+        return None
+
+
+def _is_loopback(name: str) -> bool:
+    address = _address(name)
+    return address.is_loopback if address else name.lower() == "localhost"
+
+
+@dataclass
+class Site:
+    db: str = field(repr=False)
+    host: str = "127.0.0.1"
+    public_url: str | None = None
+    title: str = "libner"
+    edit: bool = False
+    secret: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        public = re.fullmatch(_PUBLIC_URL, self.public_url or "", re.I | re.A)
+        if self.public_url and not public:
+            raise LibnerError(
+                "Give --public-url a plain address such as https://library.example.org/names."
+            )
+        self.prefix = public["prefix"] if public else ""
+        self.public_name = _name_in(public) if public else None
+        self.public_origin = public and re.sub(r":(80|443)$", "", public["origin"].lower())
+        self.is_https = (self.public_url or "").lower().startswith("https:")
+        self.secret = (self.secret or "").strip() or None
+        is_local = _is_loopback(self.host) and not public
+        if (
+            self.edit
+            and (self.secret or not is_local)
+            and len(self.secret or "") < _SHORTEST_SECRET
+        ):
+            raise LibnerError(
+                f"To use --edit where others can reach the site, set {SECRET_VARIABLE} to a secret "
+                f"of at least {_SHORTEST_SECRET} characters for curators to sign in with."
+            )
+
+    def answers_to(self, host_header: str) -> bool:
+        """Anyone can point a name of their own at this machine, and so pass for the site."""
+        if not (match := re.fullmatch(_HOST, host_header, re.I | re.A)):
+            return False
+        name = _name_in(match)
+        if _is_loopback(name) or name == self.public_name:
+            return True
+        own_names = self.host.lower(), socket.gethostname().lower()
+        return not _is_loopback(self.host) and (name in own_names or bool(_address(name)))

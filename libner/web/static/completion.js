@@ -1,0 +1,91 @@
+// Offers names under each input that has data-complete, as an ARIA combobox.
+// With data-adds, choosing one adds it to the search; otherwise it fills the input.
+
+function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+for (const input of document.querySelectorAll("input[data-complete]")) {
+  const list = element("ul", "", "");
+  let names = [], active = -1, timer, request;
+  list.id = `${input.id}-names`;
+  list.setAttribute("role", "listbox");
+  list.setAttribute("aria-label", "Names");
+  input.after(list);
+  input.autocomplete = "off";
+  input.setAttribute("role", "combobox");
+  input.setAttribute("aria-autocomplete", "list");
+  input.setAttribute("aria-controls", list.id);
+
+  function activate(at) {
+    active = at;
+    [...list.children].forEach((option, n) => option.setAttribute("aria-selected", n === at));
+    input.setAttribute("aria-activedescendant", list.children[at]?.id ?? "");
+  }
+
+  function show(found) {
+    clearTimeout(timer);
+    request?.abort();
+    names = found;
+    list.replaceChildren(...names.map((name, at) => {
+      const option = element("li", "", "");
+      const style = ["PER", "LOC", "ORG", "MISC"].includes(name.type) ? name.type : "other";
+      option.id = `${list.id}-${at}`;
+      option.setAttribute("role", "option");
+      option.append(
+        element("span", `type ${style}`, name.type),
+        element("span", "", name.name),
+        element("span", "count", name.documents.toLocaleString("en")),
+      );
+      option.addEventListener("click", () => choose(name));
+      return option;
+    }));
+    list.hidden = !names.length;
+    input.setAttribute("aria-expanded", !list.hidden);
+    activate(-1);
+  }
+
+  function choose(name) {
+    const value = `${name.type}:${name.name}`;
+    show([]);
+    if (!input.dataset.adds) {
+      input.value = value;
+      return;
+    }
+    const url = new URL(input.dataset.adds, location.href);
+    url.searchParams.append("entity", value);
+    location.assign(url);
+  }
+
+  async function lookUp() {
+    const url = new URL(input.dataset.complete, location.href);
+    url.searchParams.set("prefix", input.value.trim());
+    request = new AbortController();
+    try {
+      const response = await fetch(url, { signal: request.signal });
+      show(response.ok ? (await response.json()).entities : []);
+    } catch (error) {
+      if (error.name !== "AbortError") show([]);
+    }
+  }
+
+  input.addEventListener("input", () => {
+    if (input.value.trim().length < 2) return show([]);
+    clearTimeout(timer);
+    request?.abort();
+    activate(-1);
+    timer = setTimeout(lookUp, 120);
+  });
+  input.addEventListener("keydown", (event) => {
+    if (!names.length || event.isComposing) return;
+    if (event.key === "ArrowDown") activate((active + 1) % names.length);
+    else if (event.key === "ArrowUp") activate((active > 0 ? active : names.length) - 1);
+    else if (event.key === "Enter" && active >= 0) choose(names[active]);
+    else if (event.key === "Escape") show([]);
+    else return;
+    event.preventDefault();
+  });
+  input.addEventListener("blur", () => show([]));
+  list.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
+  show([]);
+}

@@ -1,0 +1,119 @@
+"""One request: its parameters, the index that answers it, and links onward."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from sqlalchemy import Connection
+from starlette.datastructures import ImmutableMultiDict
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from libner.errors import LibnerError
+from libner.index.bulk import storable
+from libner.index.database import open_index
+from libner.index.search import SearchQuery
+from libner.web.site import Site
+
+_LISTS = {
+    "entity": "entities",
+    "any_entity": "any_entities",
+    "not_entity": "not_entities",
+    "collection": "collections",
+    "format": "formats",
+    "creator": "creators",
+    "language": "languages",
+}
+_SINGLE = {"q": "words", "type": "type", "from": "date_from", "to": "date_to"}
+FILTERS = (*_SINGLE, *_LISTS, "min_score")
+_MOST_ROWS = 200
+_LAST_PAGE = 1_000_000
+_LARGEST_NUMBER = 2**31 - 1  # what a database column holds
+
+Pairs = list[tuple[str, str]]
+
+
+class Fields:
+    """The fields of an address or a form. A blank one is as good as none."""
+
+    def __init__(self, sent: Iterable[tuple[str, Any]]) -> None:
+        clean = ((storable(key), storable(str(value)).strip()) for key, value in sent)
+        self.pairs: Pairs = list(dict.fromkeys(pair for pair in clean if pair[1]))
+        self._values = ImmutableMultiDict(self.pairs)
+
+    def text(self, key: str, default: str = "") -> str:
+        return self._values.get(key, default)
+
+    def all(self, *keys: str) -> list[str]:
+        return [value for key in keys for value in self._values.getlist(key)]
+
+    def required(self, key: str) -> str:
+        if not self.text(key):
+            raise HTTPException(400, f"The field '{key}' is empty: fill it in.")
+        return self.text(key)
+
+    def number(self, key: str, least: int = 1, most: int = _LARGEST_NUMBER) -> int | None:
+        if not (written := self.text(key)):
+            return None
+        if not (re.fullmatch("[0-9]{1,10}", written) and least <= int(written) <= most):
+            raise HTTPException(400, f"'{key}' must be a whole number from {least} to {most:,}.")
+        return int(written)
+
+    def paging(self, usual_limit: int) -> dict[str, int]:
+        limit = self.number("limit", most=_MOST_ROWS) or usual_limit
+        return {"page": self.number("page", most=_LAST_PAGE) or 1, "limit": limit}
+
+
+class Visit:
+    def __init__(self, site: Site, request: Request, is_curator: bool = False) -> None:
+        self.site, self.request, self.is_curator = site, request, is_curator
+        self.fields = Fields(request.query_params.multi_items())
+
+    @contextmanager
+    def index(self) -> Iterator[Connection]:
+        """What is wrong with a request goes to the visitor; what is wrong with the index, which
+        names its place, only to the log."""
+        try:
+            with open_index(self.site.db) as connection:
+                try:
+                    yield connection
+                except LibnerError as error:
+                    raise HTTPException(400, str(error)) from error
+        except LibnerError as error:
+            logging.getLogger("uvicorn.error").error("%s", error)
+            raise HTTPException(503, "The index cannot be used just now: try later.") from error
+
+    @cached_property
+    def query(self) -> SearchQuery:
+        filters: dict[str, Any] = {name: self.fields.text(key) for key, name in _SINGLE.items()}
+        filters |= {name: tuple(self.fields.all(key)) for key, name in _LISTS.items()}
+        try:
+            score = float(self.fields.text("min_score", "0"))
+        except ValueError:
+            raise HTTPException(400, "'min_score' must be a number from 0 to 1.") from None
+        return SearchQuery(**filters, min_score=score, public=True)
+
+    def kept(self, *keys: str) -> Pairs:
+        return [pair for pair in self.fields.pairs if pair[0] in keys]
+
+    def filters(self, *without: str) -> Pairs:
+        return self.kept(*(key for key in (*FILTERS, "sort") if key not in without))
+
+    def url(self, path: str = "", pairs: Iterable[tuple[str, Any]] = (), **changes: Any) -> str:
+        """Names go in the query, where a slash or `..` is only text. None leaves a field out."""
+        wanted = [*(pair for pair in pairs if pair[0] not in changes), *changes.items()]
+        query = urlencode([pair for pair in wanted if pair[1] not in (None, "")], safe=":")
+        return f"{self.site.prefix}/{path}{query and '?'}{query}"
+
+    def narrowed(self, key: str, value: str) -> str:
+        return self.url("", dict.fromkeys([*self.filters(), (key, value)]))
+
+    def widened(self, key: str, value: str) -> str:
+        return self.url("", (pair for pair in self.filters() if pair != (key, value)))
+
+    def entity_url(self, kind: str, name: str, **more: Any) -> str:
+        return self.url("entity", name=f"{kind}:{name}", **more)
