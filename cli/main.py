@@ -10,7 +10,7 @@ import click
 
 from libner.errors import IndexBusyError, LibnerError
 
-from . import export, holdings, models, queries, upkeep
+from . import curate, export, holdings, models, queries, serve, upkeep
 from .options import ExitCode, say
 
 
@@ -42,7 +42,11 @@ class _Libner(click.Group):
 
 @click.group(
     cls=_Libner,
-    commands=[c for part in (holdings, queries, export, upkeep, models) for c in part.COMMANDS],
+    commands=[
+        c
+        for part in (holdings, queries, serve, curate, export, upkeep, models)
+        for c in part.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="libner")

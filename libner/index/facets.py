@@ -1,20 +1,22 @@
-"""Add and remove mentions, keeping each entity's counts and best spelling in step."""
+"""Add, remove and regroup mentions, keeping each entity's counts and best spelling in step."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 
-from sqlalchemy import Connection, case, delete, select, update
+from sqlalchemy import Connection, bindparam, case, delete, func, insert, select, update
 
 from libner.index.bulk import add_to, among, insert_rows, next_id
-from libner.index.mention_rows import MentionRow
-from libner.index.names import key_of
+from libner.index.corrections.rules import Key, Outcome, Rules
+from libner.index.mention_rows import MentionRow, Spelling
 from libner.index.tables.names import entities, mentions, occurrences, spellings
 
 _MIXED_CASE_WEIGHT = 10  # London beats LONDON, yet one stray Nato does not beat NATO
 _BEST_SPELLING = (
     select(spellings.c.spelling)
-    .where(spellings.c.entity_id == entities.c.id)
+    .where(spellings.c.entity_id == entities.c.id, spellings.c.short_key.is_(None))
+    # Not one that was merged into it. The `|| ''` keeps the search on the entity's own spellings.
+    .where(spellings.c.name_key + "" == entities.c.name_key)
     .order_by(
         (spellings.c.mentions * case((spellings.c.mixed_case, _MIXED_CASE_WEIGHT), else_=1)).desc(),
         spellings.c.spelling,
@@ -22,39 +24,59 @@ _BEST_SPELLING = (
     .limit(1)
     .scalar_subquery()
 )
+_SHOWN_NAME = case(
+    (entities.c.renamed, entities.c.given_name),
+    else_=func.coalesce(_BEST_SPELLING, entities.c.given_name, entities.c.name),
+)
 
-Name = tuple[str, str]  # a type, and a spelling or its key
 
-
-def _entity_ids(connection: Connection, wanted: dict[Name, str]) -> dict[Name, int]:
-    """The entity of each (type, key); a new one starts under the name given."""
-    keys = among(connection, entities.c.name_key, {key for _, key in wanted})
+def _entity_ids(connection: Connection, wanted: dict[Outcome, str]) -> dict[Key, int]:
+    """The entity of each outcome; a new one starts under the name given."""
+    keys = among(connection, entities.c.name_key, {outcome.key[1] for outcome in wanted})
     rows = connection.execute(select(*entities.c["type", "name_key", "id"]).where(keys))
     ids = {(kind, key): number for kind, key, number in rows}
-    new = dict(
-        zip((name for name in wanted if name not in ids), count(next_id(connection, entities)))
-    )
-    blanks = [(number, *name, wanted[name], None, 0, 0) for name, number in new.items()]
+    new = [outcome for outcome in wanted if outcome.key not in ids]
+    ids.update(zip((outcome.key for outcome in new), count(next_id(connection, entities))))
+    blanks = [
+        (ids[o.key], *o.key, wanted[o], o.authority, 0, 0, o.given_name, o.renamed) for o in new
+    ]
     insert_rows(connection, entities, blanks)
-    return ids | new
-
-
-def _spelling_ids(connection: Connection, names: Iterable[Name]) -> dict[Name, tuple[int, int]]:
-    """The ids of each (type, spelling) and of its entity, made if they are new."""
-    keys = {name: key_of(name[1]) for name in names}
-    known = select(*spellings.c["type", "spelling", "id", "entity_id"]).where(
-        among(connection, spellings.c.name_key, set(keys.values()))
-    )
-    ids = {(kind, text): (own, entity) for kind, text, own, entity in connection.execute(known)}
-    new = {name: key for name, key in keys.items() if name not in ids}
-    owners = _entity_ids(connection, {(kind, key): text for (kind, text), key in new.items()})
-    rows = []
-    for number, ((kind, text), key) in enumerate(new.items(), next_id(connection, spellings)):
-        ids[kind, text] = number, owners[kind, key]
-        is_mixed = not (text.isupper() or text.islower())
-        rows.append((number, kind, text, key, is_mixed, owners[kind, key], 0))
-    insert_rows(connection, spellings, rows)
     return ids
+
+
+def _owners(connection: Connection, rules: Rules, names: Sequence[Spelling]) -> list[int | None]:
+    """The id of each spelling's entity, made if it is new."""
+    outcomes = [rules.outcome((name.type, name.name_key)) for name in names]
+    shown = [None if n.hidden or o.blocked else o for n, o in zip(names, outcomes, strict=True)]
+    ids = _entity_ids(connection, {o: n.spelling for n, o in zip(names, shown, strict=True) if o})
+    return [ids[outcome.key] if outcome else None for outcome in shown]
+
+
+def _stored(connection: Connection, keys: set[str]) -> dict[Spelling, tuple[int, int | None]]:
+    query = select(*spellings.c["id", "entity_id", *Spelling._fields])
+    rows = connection.execute(query.where(among(connection, spellings.c.name_key, keys)))
+    return {Spelling(*name): (own, entity) for own, entity, *name in rows}
+
+
+def _spelling_ids(
+    connection: Connection, names: Collection[Spelling]
+) -> dict[Spelling, tuple[int, int | None]]:
+    """The ids of each spelling and of its entity, made if they are new."""
+    ids = _stored(connection, {name.name_key for name in names})
+    if new := [name for name in names if name not in ids]:
+        owners = _owners(connection, Rules(connection, {name.name_key for name in new}), new)
+        rows = []
+        for number, name, owner in zip(count(next_id(connection, spellings)), new, owners):
+            ids[name] = number, owner
+            is_mixed = not (name.spelling.isupper() or name.spelling.islower())
+            rows.append((number, *name[:3], is_mixed, owner, 0, *name[3:]))
+        insert_rows(connection, spellings, rows)
+    return ids
+
+
+def _show_best_names(connection: Connection, ids: Iterable[int]) -> None:
+    outdated = among(connection, entities.c.id, ids) & (entities.c.name != _SHOWN_NAME)
+    connection.execute(update(entities).where(outdated).values(name=_SHOWN_NAME))
 
 
 def _recount(
@@ -72,22 +94,23 @@ def _recount(
         for table, ids in ((spellings, spelt), (entities, times)):
             unused = among(connection, table.c.id, ids) & (table.c.mentions == 0)
             connection.execute(delete(table).where(unused))
-    outdated = among(connection, entities.c.id, times) & (entities.c.name != _BEST_SPELLING)
-    connection.execute(update(entities).where(outdated).values(name=_BEST_SPELLING))
+    _show_best_names(connection, times)
 
 
 def add_mentions(connection: Connection, rows: Sequence[MentionRow]) -> None:
     """`rows` are all the mentions of some documents that have none yet."""
     if not rows:
         return
-    ids = _spelling_ids(connection, dict.fromkeys(row.name for row in rows))
+    spelt = Counter(row.name for row in rows)
+    ids = _spelling_ids(connection, spelt)
     insert_rows(connection, mentions, [(*row[:5], ids[row.name][0], *row[6:]) for row in rows])
     scores: dict[tuple[int, int], list[float]] = {}
     for row in rows:
-        scores.setdefault((row.document_id, ids[row.name][1]), []).append(row.score)
+        if entity := ids[row.name][1]:
+            scores.setdefault((row.document_id, entity), []).append(row.score)
     insert_rows(connection, occurrences, [(*key, len(s), max(s)) for key, s in scores.items()])
     occurring = [(entity, len(found)) for (_, entity), found in scores.items()]
-    _recount(connection, Counter(ids[row.name][0] for row in rows), occurring, 1)
+    _recount(connection, Counter({ids[name][0]: n for name, n in spelt.items()}), occurring, 1)
 
 
 def remove_mentions(connection: Connection, document_ids: Collection[int]) -> None:
@@ -97,3 +120,43 @@ def remove_mentions(connection: Connection, document_ids: Collection[int]) -> No
     theirs = among(connection, occurrences.c.document_id, document_ids)
     summed = delete(occurrences).where(theirs).returning(*occurrences.c["entity_id", "mentions"])
     _recount(connection, spelt, [(row[0], row[1]) for row in connection.execute(summed)], -1)
+
+
+def _count_afresh(connection: Connection, ids: set[int]) -> None:
+    connection.execute(delete(occurrences).where(among(connection, occurrences.c.entity_id, ids)))
+    pair = mentions.c.document_id, spellings.c.entity_id
+    summed = (
+        select(*pair, func.count(), func.max(mentions.c.score))
+        .join_from(spellings, mentions, mentions.c.spelling_id == spellings.c.id)
+        .where(among(connection, spellings.c.entity_id, ids))
+        .group_by(*pair)
+    )
+    connection.execute(insert(occurrences).from_select(occurrences.c.keys(), summed))
+    own, these = occurrences.c.entity_id == entities.c.id, among(connection, entities.c.id, ids)
+    times = select(func.coalesce(func.sum(occurrences.c.mentions), 0)).where(own).scalar_subquery()
+    documents = select(func.count()).where(own).scalar_subquery()
+    connection.execute(update(entities).where(these).values(mentions=times, documents=documents))
+    connection.execute(delete(entities).where(these, entities.c.mentions == 0))
+
+
+def regroup(connection: Connection, keys: Iterable[str]) -> None:
+    """Bring entities in line with the corrections, after a change to those about `keys`."""
+    rules = Rules(connection, keys)
+    stored = _stored(connection, rules.keys)
+    moves, changed, described = [], set[int | None](), {}
+    for name, owner in zip(stored, _owners(connection, rules, list(stored)), strict=True):
+        own, former = stored[name]
+        if owner != former:
+            moves.append({"own": own, "entity_id": owner})
+            changed |= {owner, former}
+        if owner:
+            described[owner] = rules.outcome((name.type, name.name_key))
+    descriptions = [
+        {"own": key, "authority": o.authority, "given_name": o.given_name, "renamed": o.renamed}
+        for key, o in described.items()
+    ]
+    for table, rows in ((spellings, moves), (entities, descriptions)):
+        if rows:
+            connection.execute(update(table).where(table.c.id == bindparam("own")), rows)
+    _count_afresh(connection, {key for key in changed if key})
+    _show_best_names(connection, described)

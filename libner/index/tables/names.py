@@ -15,6 +15,8 @@ entities = Table(
     Column("authority", Text),
     Column("mentions", Integer, nullable=False),
     Column("documents", Integer, nullable=False),
+    Column("given_name", Text),  # by a curator; shown if `renamed`, or if no document has it
+    Column("renamed", Boolean, nullable=False),
     UniqueConstraint("name_key", "type"),
     Index("entities_by_count", "type", "mentions"),
 )
@@ -28,8 +30,11 @@ spellings = Table(
     Column("spelling", SortedText, nullable=False),
     Column("name_key", SortedText, nullable=False),
     Column("mixed_case", Boolean, nullable=False),
-    Column("entity_id", LargeInteger),  # null if the name is blocked
+    Column("entity_id", LargeInteger),  # null if the name is blocked, or for hidden mentions
     Column("mentions", Integer, nullable=False),
+    Column("short_key", SortedText),  # a short form's own key; `name_key` is then the full name's
+    Column("hidden", Boolean, nullable=False),  # hidden mentions have spellings of their own
+    Index("spellings_by_short_key", "short_key"),
     Index("spellings_by_key", "name_key"),
     Index("spellings_by_entity", "entity_id"),
 )

@@ -1,0 +1,232 @@
+"""Commands that correct names."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from libner.exports.tables import TABLE_FORMATS, format_rows, printable
+
+from . import options
+
+_MOST_SHOWN = 20
+_MOST_IN_A_RANGE = 10_000_000
+
+_format_option = click.option("--format", "form", type=click.Choice(TABLE_FORMATS), default="table")
+
+
+def _call(db: str, function: str, *arguments: Any) -> Any:
+    from libner.index import curation
+    from libner.index.database import open_index
+
+    with open_index(db) as connection:
+        return getattr(curation, function)(connection, *arguments)
+
+
+def _report(corrections: list[dict[str, Any]], verb: str = "Made") -> None:
+    from libner.index.curation import describe
+
+    if not corrections:
+        options.say("Nothing to do: that holds already.")
+    elif len(corrections) > _MOST_SHOWN:
+        first, last = corrections[0]["id"], corrections[-1]["id"]
+        options.say(f"{verb} {len(corrections):,} corrections, from {first} to {last}.")
+    else:
+        for one in corrections:
+            options.say(f"{verb} correction {one['id']}: {printable(describe(one))}")
+
+
+@click.group()
+def curate() -> None:
+    """Correct names, at once and for every later run.
+
+    A NAME is any spelling of it, with its type in front if it has several: PER:Washington.
+
+    Example: libner curate merge "M. Seacole" "Mary Seacole" --db index.sqlite
+    """
+
+
+@curate.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.argument("into")
+@options.db_option
+def merge(names: tuple[str, ...], into: str, db: str) -> None:
+    """Make each NAME a spelling of the last one, INTO.
+
+    Example: libner curate merge "M. Seacole" "Mary Seacole" --db index.sqlite
+    """
+    _report(_call(db, "merge", names, into))
+
+
+@curate.command()
+@click.argument("name")
+@click.argument("new_name")
+@options.db_option
+def rename(name: str, new_name: str, db: str) -> None:
+    """Show NAME as NEW_NAME.
+
+    Example: libner curate rename "Mary Seacole" "Seacole, Mary, 1805-1881" --db index.sqlite
+    """
+    _report(_call(db, "rename", name, new_name))
+
+
+@curate.command()
+@click.argument("name")
+@click.argument("new_type", metavar="TYPE")
+@options.db_option
+def retype(name: str, new_type: str, db: str) -> None:
+    """Give NAME another type: PER, LOC, ORG or MISC.
+
+    Example: libner curate retype ORG:Scutari LOC --db index.sqlite
+    """
+    _report(_call(db, "retype", name, new_type))
+
+
+@curate.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@options.db_option
+def block(names: tuple[str, ...], db: str) -> None:
+    """Take a false name out of every document.
+
+    Example: libner curate block PER:Ibid --db index.sqlite
+    """
+    _report(_call(db, "block", names))
+
+
+@curate.command()
+@click.argument("document")
+@click.argument("start", type=click.IntRange(min=0))
+@options.db_option
+def reject(document: str, start: int, db: str) -> None:
+    """Take out one mention, given by its document's id and its start as `libner entity` lists them.
+
+    Example: libner curate reject 5d41402abc4b2a76b9719d91 120 --db index.sqlite
+    """
+    _report(_call(db, "reject", document, start))
+
+
+@curate.command()
+@click.argument("name")
+@click.argument("uri")
+@options.db_option
+def authority(name: str, uri: str, db: str) -> None:
+    """Link NAME to its record in VIAF, LCNAF, Wikidata, GeoNames or another authority file.
+
+    Example: libner curate authority London https://www.wikidata.org/entity/Q84 --db index.sqlite
+    """
+    _report(_call(db, "set_authority", name, uri))
+
+
+@curate.command()
+@click.argument("names", nargs=-1, metavar="[TYPE:NAME]...")
+@click.option("--file", type=options.PATH, help="A name on each line, or a CSV file with a header.")
+@click.option("--type", "kind", metavar="TYPE", help="The type of the names that state none.")
+@options.db_option
+def add(names: tuple[str, ...], file: Path | None, kind: str | None, db: str) -> None:
+    """Put names on the library's own list, so that they are found wherever they stand.
+
+    Example: libner curate add --file local-people.txt --type PER --db index.sqlite
+    """
+    if bool(names) == bool(file):
+        raise click.UsageError("Give either names or --file.")
+    _report(_call(db, "add_name_list", file, kind) if file else _call(db, "add_names", names, kind))
+
+
+@curate.command()
+@click.argument("name", required=False)
+@click.option("--type", "kind", metavar="TYPE", help="Only names of this type.")
+@click.option("--limit", type=options.COUNT, default=50, metavar="N", help="At most this many.")
+@_format_option
+@options.db_option
+def suggest(name: str | None, kind: str | None, limit: int, form: str, db: str) -> None:
+    """List names that are probably the same. `curate import` takes the CSV form.
+
+    Example: libner curate suggest --type PER --db index.sqlite
+    """
+    from libner.index.curation import SUGGESTION_COLUMNS
+
+    found = _call(db, "suggestions", kind, limit, name)
+    sys.stdout.write(format_rows(found, SUGGESTION_COLUMNS, form))
+
+
+@curate.command("list")
+@click.argument("name", required=False)
+@click.option("--limit", type=options.COUNT, metavar="N", help="Only the N newest.")
+@_format_option
+@options.db_option
+def list_(name: str | None, limit: int | None, form: str, db: str) -> None:
+    """List the corrections, or those that bear on NAME, oldest first.
+
+    Example: libner curate list --db index.sqlite
+    """
+    from libner.index.curation import COLUMNS, describe
+
+    found = _call(db, "list_corrections", name, limit)
+    if form == "table":
+        found = [
+            {"id": one["id"], "made": one["made"][:10], "correction": describe(one)}
+            for one in found
+        ]
+    columns = ("id", "made", "correction") if form == "table" else COLUMNS
+    sys.stdout.write(format_rows(found, columns, form))
+
+
+def _ids(typed: str) -> range:
+    if match := re.fullmatch(r"(\d{1,12})(?:-(\d{1,12}))?", typed):
+        ids = range(int(match[1]), int(match[2] or match[1]) + 1)
+        if 0 < len(ids) <= _MOST_IN_A_RANGE:
+            return ids
+    raise click.UsageError(f"{typed!r} is not an id from `libner curate list`, nor a range: 4-9.")
+
+
+@curate.command()
+@click.argument("ids", nargs=-1, metavar="[ID|FIRST-LAST]...")
+@options.db_option
+def undo(ids: tuple[str, ...], db: str) -> None:
+    """Undo these corrections, or else those of the last command.
+
+    Example: libner curate undo 3 --db index.sqlite
+    """
+    _report(_call(db, "undo", [number for typed in ids for number in _ids(typed)]), "Undid")
+
+
+@curate.command()
+@click.option("--output", type=options.PATH, metavar="FILE", help="Instead of standard output.")
+@options.db_option
+def export(output: Path | None, db: str) -> None:
+    """Write all corrections as CSV, to keep or to edit in Excel or OpenRefine.
+
+    Example: libner curate export --output corrections.csv --db index.sqlite
+    """
+    from libner.exports.sources import OutputGuard
+    from libner.index.curation import export_csv
+    from libner.index.database import index_files, open_index
+
+    with open_index(db) as connection:
+        sheet = export_csv(connection)
+        if output is None or str(output) == "-":
+            sys.stdout.write(sheet.removeprefix("\ufeff"))
+        else:
+            OutputGuard(connection, index_files(db)).check(output)
+            output.write_text(sheet, encoding="utf-8")
+
+
+@curate.command("import")
+@click.argument("file", type=options.PATH)
+@click.option("--replace", is_flag=True, help="Also undo the corrections that FILE lacks.")
+@options.db_option
+def import_(file: Path, replace: bool, db: str) -> None:
+    """Apply the new and edited rows of a CSV file: all of them or, if one is bad, none.
+
+    Example: libner curate import corrections.csv --db index.sqlite
+    """
+    counts = _call(db, "import_csv", file, replace)
+    unmatched = counts.pop("unmatched")
+    options.say(f"Corrections: {', '.join(f'{n:,} {what}' for what, n in counts.items())}.")
+    if unmatched:
+        options.say(f"Kept for later files, since nothing in the index matches yet: {unmatched:,}.")
+
+
+COMMANDS = [curate]

@@ -1,0 +1,161 @@
+"""Corrections made one by one, of names that the index has."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from libner.errors import LibnerError
+from libner.index.bulk import among, storable
+from libner.index.corrections.rejections import Letters, fingerprint_of
+from libner.index.corrections.rules import Rules
+from libner.index.curation.correction import Correction, checked, known_types, type_named
+from libner.index.curation.history import Listed, held, record
+from libner.index.database import write_transaction
+from libner.index.fulltext import text_of
+from libner.index.lookup import entities_named, find_entities, split_type, typed_keys
+from libner.index.names import LONGEST
+from libner.index.tables.corrections import corrections
+from libner.index.tables.holdings import documents
+from libner.index.tables.names import entities, mentions, spellings
+
+
+def _rows(connection: Connection, ids: list[int]) -> Sequence[Row[Any]]:
+    query = select(entities).where(among(connection, entities.c.id, ids))
+    order = entities.c.mentions.desc(), entities.c.name, entities.c.type
+    return connection.execute(query.order_by(*order)).all()
+
+
+def _choices(rows: Sequence[Row[Any]]) -> str:
+    return " or ".join(repr(f"{row.type}:{row.name}") for row in rows[:5])
+
+
+def _refuse_if_blocked(connection: Connection, typed: str) -> None:
+    keys = typed_keys(connection, typed)
+    rules = Rules(connection, {key for _, key in keys})
+    if any(rules.outcome(key).blocked for key in keys):
+        raise LibnerError(f"{typed!r} is blocked: undo that first (see `libner curate list`).")
+
+
+def _entity(connection: Connection, typed: str, likely_type: str | None = None) -> Row[Any]:
+    found = _rows(connection, entities_named(connection, typed))
+    if not found:
+        _refuse_if_blocked(connection, typed)
+        bare = split_type(typed, known_types(connection))[1]
+        near = _rows(connection, find_entities(connection, bare))
+        remedy = f"did you mean {_choices(near)}?" if near else "see `libner entities`."
+        raise LibnerError(f"The index has no name {typed!r}: {remedy}")
+    found = [row for row in found if row.type == likely_type] or found
+    if len(found) > 1:
+        raise LibnerError(f"{typed!r} has more than one type: give {_choices(found)}.")
+    return found[0]
+
+
+def _correct(connection: Connection, entity: Row[Any], action: str, **values: str) -> list[Listed]:
+    types = known_types(connection)
+    new = checked(types, action=action, type=entity.type, name=entity.name, **values)
+    if action != "authority":  # or the name would vanish into a blocked one
+        _refuse_if_blocked(connection, f"{new.new_type or new.type}:{new.new_name or new.name}")
+    return record(connection, [new])
+
+
+def merge(connection: Connection, names: Sequence[str], into: str) -> list[Listed]:
+    with write_transaction(connection):
+        types = {
+            row.type for n in names for row in _rows(connection, entities_named(connection, n))
+        }
+        target = _entity(connection, into, types.pop() if len(types) == 1 else None)
+        merged = {row.id: row for row in (_entity(connection, n, target.type) for n in names)}
+        merged.pop(target.id, None)
+        return record(
+            connection,
+            (
+                Correction("merge", e.type, e.name, target.type, target.name)
+                for e in merged.values()
+            ),
+        )
+
+
+def rename(connection: Connection, name: str, new_name: str) -> list[Listed]:
+    """If another entity of its type has the new name, the two become one."""
+    with write_transaction(connection):
+        entity = _entity(connection, name)
+        new_name = split_type(new_name, [entity.type])[1]
+        if entity.renamed and entity.name == new_name:
+            return []
+        return _correct(connection, entity, "rename", new_name=new_name)
+
+
+def retype(connection: Connection, name: str, new_type: str) -> list[Listed]:
+    with write_transaction(connection):
+        kind = type_named(new_type, known_types(connection))
+        others = [e for e in _rows(connection, entities_named(connection, name)) if e.type != kind]
+        entity = _entity(connection, name, others[0].type if len(others) == 1 else None)
+        return [] if entity.type == kind else _correct(connection, entity, "retype", new_type=kind)
+
+
+def block(connection: Connection, names: Sequence[str]) -> list[Listed]:
+    with write_transaction(connection):
+        blocked = {row.id: row for row in (_entity(connection, name) for name in names)}
+        return record(connection, (Correction("block", e.type, e.name) for e in blocked.values()))
+
+
+def set_authority(connection: Connection, name: str, uri: str) -> list[Listed]:
+    with write_transaction(connection):
+        entity = _entity(connection, name)
+        if entity.authority == uri.strip():
+            return []
+        return _correct(connection, entity, "authority", authority=uri)
+
+
+def reject(connection: Connection, document: str, start: int) -> list[Listed]:
+    """The mention that starts there, in the document with that public id."""
+    with write_transaction(connection):
+        named = documents.c.public_id == storable(document)
+        key = connection.scalar(select(documents.c.id).where(named))
+        if key is None:
+            raise LibnerError(f"There is no document {document!r}: give the id that search lists.")
+        query = (
+            select(mentions.c.end_offset, spellings.c.type)
+            .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
+            .where(mentions.c.document_id == key, mentions.c.start_offset == start)
+            .where(~mentions.c.hidden)
+        )
+        mention = connection.execute(query).first() if 0 <= start < 2**31 else None
+        if mention is None:
+            raise LibnerError(
+                f"No mention starts at {start} in {document}: `libner entity` lists the starts."
+            )
+        text = text_of(connection, key)
+        letters, name = Letters(text), text[start : mention.end_offset][:LONGEST]
+        before, after = letters.context((start, start + len(name)))
+        places = letters.best_places(name, before, after)
+        occurrence = 1 + sum(end <= start for _, end in places)
+        new = Correction("reject", mention.type, " ".join(name.split()), document=document)
+        anchor = {"before": before or None, "after": after or None, "occurrence": occurrence}
+        return record(connection, [new._replace(**anchor, fingerprint=fingerprint_of(text))])
+
+
+def record_listed(connection: Connection, names: Iterable[Correction]) -> list[Listed]:
+    """Those that are not on the list yet."""
+    known = set(held(connection, corrections.c.action == "add").values())
+    return record(connection, (one for one in dict.fromkeys(names) if one not in known))
+
+
+def listed_name(types: Sequence[str], typed: str, kind: str | None, uri: str | None) -> Correction:
+    """From `TYPE:NAME`, or from a name that is of type `kind`."""
+    kinds, name = split_type(typed, types)
+    if name != typed.strip():
+        kind = kinds[0]
+    if not kind:
+        raise LibnerError(f"{typed!r} has no type: write it as TYPE:NAME, or give --type.")
+    return checked(types, action="add", type=kind, name=name, authority=uri)
+
+
+def add_names(
+    connection: Connection, names: Sequence[str], kind: str | None = None
+) -> list[Listed]:
+    """Put them on the library's own list, so that they are found wherever they stand."""
+    with write_transaction(connection):
+        types = known_types(connection)
+        return record_listed(connection, [listed_name(types, name, kind, None) for name in names])

@@ -1,0 +1,149 @@
+import csv
+import io
+
+import pytest
+
+from tests.index.test_curation import LETTERS, Q90, curate, export, facet, shown
+from tests.indexes import write_index
+
+ODD = ["=1+1", "'=1+1", "'; --", '<script>"x"', "@Zürich, «Süd»", "-"]
+
+
+@pytest.fixture
+def run(libner, sqlite_db):
+    write_index(sqlite_db, LETTERS)
+
+    def run(*arguments, **options):
+        return libner("curate", *arguments, "--db", sqlite_db, **options)
+
+    return run
+
+
+def test_the_commands(run, sqlite_db):
+    said = run("merge", "Wm. Sewart", "William H. Seward").stderr
+    assert said == "Made correction 1: merge PER:Wm. Sewart into PER:William H. Seward\n"
+    run("retype", "ORG:Auburn", "place")
+    run("block", "Ibid")
+    run("rename", "LOC:Paris", "Paris (France)")
+    run("authority", "LOC:Paris", Q90)
+    run("add", "left", "--type", "MISC")
+    document = export(sqlite_db)[1]
+    run("reject", document["id"], document["mentions"][2]["start"])
+    assert facet(sqlite_db) == {
+        "PER:William H. Seward": 3,
+        "LOC:Paris (France)": 2,
+        "LOC:Auburn": 2,
+        "MISC:left": 1,
+    }
+    assert len(run("list").stdout.splitlines()) == 8
+    assert "Undid correction 7" in run("undo").stderr
+    run("undo", "1-5", "6")
+    assert run("list", "--format", "json").stdout == "[]\n"
+    run("undo", "two", status=2)
+    assert "the index itself" in run("export", "--output", sqlite_db, status=1).stderr
+
+
+def test_odd_names_stay_text_and_read_back_the_same(db, tmp_path):
+    write_index(db, {"a": " = ".join(f"[{name}|LOC]" for name in ODD)})
+    document = export(db)[0]
+    for mention in document["mentions"][:3]:
+        curate(db, "reject", document["id"], mention["start"])
+    for old, new in zip(ODD[3:], ODD, strict=False):
+        curate(db, "rename", old, new)
+    assert shown(db, "name") == [(name,) for name in ODD[:3]]
+    sheet, before = tmp_path / "corrections.csv", export(db)
+    sheet.write_text(written := curate(db, "export_csv"))
+    assert not [c for row in csv.reader(io.StringIO(written)) for c in row if c[:1] in {*"=+-@"}]
+    assert curate(db, "import_csv", sheet)["unchanged"] == 6
+    curate(db, "undo", range(1, 7))
+    curate(db, "import_csv", sheet)
+    assert (export(db), curate(db, "export_csv")) == (before, written)
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "encoding"), [(",", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")]
+)
+def test_a_sheet_that_was_sorted_edited_and_saved(run, sqlite_db, tmp_path, delimiter, encoding):
+    sheet = tmp_path / "corrections.csv"
+    run("rename", "LOC:Paris", "Lutetia")
+    run("merge", "Wm. Sewart", "William H. Seward")
+    run("block", "Ibid")
+    run("export", "--output", sheet)
+    rename, merge, _ = csv.DictReader(sheet.read_text("utf-8-sig").splitlines())
+    rows = [{"action": "Retype ", "type": "org", "name": "Auburn", "new_type": "LOC"}, {}, merge]
+    rows += [rename | {"new_name": "Lutèce; Paris", "id": "1.0", "Notes": "checked"}]
+    with sheet.open("w", encoding=encoding, newline="") as file:
+        writer = csv.DictWriter(file, ["Notes", *reversed(rename)], delimiter=delimiter)
+        writer.writeheader()
+        writer.writerows(rows)
+    assert "1 added, 1 changed, 0 undone, 1 unchanged" in run("import", sheet).stderr
+    expected = {"PER:William H. Seward": 3, "LOC:Lutèce; Paris": 2, "LOC:Auburn": 2, "PER:Paris": 1}
+    assert facet(sqlite_db) == expected
+    assert "0 added, 0 changed, 1 undone, 3 unchanged" in run("import", sheet, "--replace").stderr
+    assert facet(sqlite_db) == expected | {"PER:Ibid": 1}
+
+
+def test_another_index_s_sheet_overwrites_nothing(run, sqlite_db, tmp_path):
+    run("block", "Ibid")
+    (sheet := tmp_path / "theirs.csv").write_text("id,action,type,name\n1,block,PER,Op. Cit.\n")
+    assert "matches yet: 1" in run("import", sheet).stderr
+    assert [one["name"] for one in curate(sqlite_db, "list_corrections")] == ["Ibid", "Op. Cit."]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("marge,PER,Paris,Troy,", "no action 'marge'"),
+        (",PER,Paris,Troy,", "action is blank"),
+        ("merge,PER,Paris,,", "new_name is blank"),
+        ("block,CITY,Paris,,", "no type 'CITY'"),
+        ("block,PER,Paris,Troy,", "takes no new_name"),
+        ("authority,LOC,Paris,,Q90", "no authority URI"),
+        ("rename,PER,Paris,Paris, of Troy,x", "more cells than columns"),
+        ('rename,PER,"Paris,Troy,', "check the quotes"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_applied(run, sqlite_db, tmp_path, row, message):
+    sheet = tmp_path / "bad.csv"
+    sheet.write_text(f"action,type,name,new_name,authority\nblock,PER,Ibid,,\n{row}\n")
+    said = run("import", sheet, status=1).stderr
+    assert "bad.csv, line 3" in said and message in said
+    assert "PER:Ibid" in facet(sqlite_db)
+
+
+def test_suggestions_are_accepted_as_a_sheet(run, sqlite_db, tmp_path):
+    (sheet := tmp_path / "accepted.csv").write_text(
+        run("suggest", "Paris", "--format", "csv").stdout
+    )
+    run("import", sheet)
+    assert facet(sqlite_db)["LOC:Paris"] == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Seacole, Mary, 1805-1881\r\n\r\nHomer\r\n",
+        '\ufeffName\n"Seacole, Mary"\nHomer',
+        "Our people\nType;Name;Notes\nperson;Mary Seacole;nurse\n;Homer;\n",
+    ],
+)
+def test_lists_of_names(run, sqlite_db, tmp_path, content):
+    write_index(sqlite_db, {"a": "Mary Seacole read Homer.", "b": "His name."})
+    (names := tmp_path / "names.csv").write_text(content)
+    run("add", "--file", names, "--type", "PER")
+    assert facet(sqlite_db) == {"PER:Mary Seacole": 1, "PER:Homer": 1}
+    assert len(curate(sqlite_db, "list_corrections")) == 2
+
+
+def test_a_list_links_a_name_unless_it_has_two_of_them(libner, run, sqlite_db, tmp_path):
+    write_index(sqlite_db, {"a": "John Smith of Paris", "b": "None."})
+    rows = [f'"Smith, John, {born}-",PER,https://example.org/{born}' for born in (1580, 1938)]
+    names = tmp_path / "names.csv"
+    names.write_text("\n".join([*rows, f"Paris (France),LOC,{Q90}"]))
+    assert "add a header row" in run("add", "--file", names, "--type", "PER", status=1).stderr
+    names.write_text(f"name,type,uri\n{names.read_text()}")
+    run("add", "--file", names)
+    for name, uri in (("John Smith", None), ("Paris", Q90)):
+        assert (
+            libner.json("entity", name, "--db", sqlite_db, "--format", "json")["authority"] == uri
+        )
