@@ -35,11 +35,13 @@ def tag(text: str | None, model: str, backend: str, form: str) -> None:
     Example: libner tag "Mary Seacole sailed from Jamaica to London."
     """
     from libner.batch.single import tag_one_text
+    from libner.tagger.loading import open_tagger
     from libner.text_files import decode
 
     if text is None and (text := decode(sys.stdin.buffer.read())) is None:
         raise LibnerError("Standard input is not plain text: use `libner annotate` for files.")
-    sys.stdout.write(format_rows(tag_one_text(text, model, backend, say), _MENTION_COLUMNS, form))
+    found = tag_one_text(open_tagger(model, backend, say), text)
+    sys.stdout.write(format_rows(found, _MENTION_COLUMNS, form))
 
 
 @click.command()

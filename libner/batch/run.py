@@ -27,6 +27,7 @@ from libner.index.writer import IndexWriter, Provenance
 from libner.readers import READER_VERSION
 from libner.readers.languages import may_be_english
 from libner.tagger.agreement import agree
+from libner.tagger.fragments import mend
 from libner.tagger.passages import passage_bounds
 
 _SECONDS_BETWEEN_COMMITS = 1
@@ -164,7 +165,8 @@ class Run:
             for passage in passages
             for mention in used[passage.digest or ""].mentions
         ]
-        document.mentions = merge_mentions(document.mentions, agree(document.text, found))
+        found = agree(document.text, mend(document.text, found))
+        document.mentions = merge_mentions(document.mentions, found)
         made = Provenance(READER_VERSION)
         if used:
             newest = max(used.values(), key=lambda tagging: tagging.run_id)

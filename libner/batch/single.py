@@ -1,16 +1,13 @@
 """Tag one text as it stands, with no reader and no index."""
 
-from collections.abc import Callable
 from typing import Any
 
 from libner.index.names import spelling_of
-from libner.tagger.loading import open_tagger
+from libner.tagger.tagger import WordTagger
 from libner.tagger.text import tag_text
 
 
-def tag_one_text(
-    text: str, model: str, backend: str, report: Callable[[str], None]
-) -> list[dict[str, Any]]:
+def tag_one_text(tagger: WordTagger, text: str) -> list[dict[str, Any]]:
     return [
         {
             "start": mention.start,
@@ -20,5 +17,5 @@ def tag_one_text(
             "name": spelling_of(words, mention.type),
             "score": mention.score,
         }
-        for mention in tag_text(open_tagger(model, backend, report), text)
+        for mention in tag_text(tagger, text)
     ]

@@ -1,0 +1,88 @@
+"""Words a second through the single writer, one word in ten a mention, full-text index included.
+
+The peer inserts the same texts and mentions into two bare tables of the same database.
+Usage, from the checkout: python -m benchmarks.writer [WORDS]
+"""
+
+import sys
+import time
+
+from sqlalchemy import Column, Integer, MetaData, Table, Text
+
+from benchmarks.runs import workplace
+from benchmarks.synthetic import documents
+from libner.documents import Document
+from libner.index.collections import Collection, add_collections
+from libner.index.database import open_for_run, write_transaction
+from libner.index.files import FileRecord, digest_of
+from libner.index.taggings import Tagging
+from libner.index.writer import IndexWriter, Provenance
+
+_WORDS_PER_COMMIT = 100_000  # a run commits each second
+
+
+def _batches(words: int) -> list[list[Document]]:
+    batches: list[list[Document]] = [[]]
+    size = 0
+    for document in documents(words // 10, words_per_mention=10):
+        if size >= _WORDS_PER_COMMIT:
+            batches.append([])
+            size = 0
+        batches[-1].append(document)
+        size += document.words
+    return batches
+
+
+def _write(db: str, batches: list[list[Document]]) -> list[float]:
+    """Seconds for each batch."""
+    home, seconds = Collection(1, "series", "/series"), []
+    with open_for_run(db) as index:
+        add_collections(index, [home])
+        writer = IndexWriter(index, run_id=1)
+        for number, batch in enumerate(batches):
+            began = time.monotonic()
+            for at, document in enumerate(batch):
+                file = FileRecord(home.id, f"{number}/{at}.txt", "indexed")
+                tagged = {digest_of(document.text): Tagging("int8", 1, document.mentions)}
+                writer.add_document(home, file, 0, document, Provenance(1, "base", "int8", tagged))
+                writer.end_file(file)
+            writer.commit()
+            seconds.append(time.monotonic() - began)
+    return seconds
+
+
+def _bare_inserts(db: str, batches: list[list[Document]]) -> float:
+    tables = MetaData()
+    texts = Table("bare_texts", tables, Column("text", Text))
+    names = Table("bare_names", tables, Column("start", Integer), Column("name", Text))
+    with open_for_run(db) as index:
+        began = time.monotonic()
+        for batch in batches:
+            found = [
+                {"start": m.start, "name": document.text[m.start : m.end]}
+                for document in batch
+                for m in document.mentions
+            ]
+            with write_transaction(index):
+                tables.create_all(index)
+                index.execute(texts.insert(), [{"text": document.text} for document in batch])
+                index.execute(names.insert(), found)
+        return time.monotonic() - began
+
+
+def main(words: str = "10000000") -> None:
+    batches = _batches(int(words))
+    sizes = [sum(document.words for document in batch) for batch in batches]
+    tenth = max(1, len(batches) // 10)
+    with workplace() as (scratch, server):
+        for kind, db in ("sqlite", f"{scratch}/i.sqlite"), ("postgres", server.new_database()):
+            seconds = _write(db, batches)
+            print(
+                f"{kind}: {sum(sizes) / sum(seconds):,.0f} words/s over {sum(sizes):,} words, "
+                f"{sum(sizes[-tenth:]) / sum(seconds[-tenth:]):,.0f} in the last tenth; "
+                f"{sum(seconds) / _bare_inserts(db, batches):.1f} times the time of bare inserts"
+            )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
