@@ -8,10 +8,11 @@ from libner.errors import LibnerError
 from libner.index.lookup import find_entities
 from libner.index.queries import check_page
 from libner.index.search import snippets
-from libner.index.search.facet_counts import DocumentSet, catalogue_counts, entity_counts
-from libner.index.search.matching import Matching
+from libner.index.search.dialects import DocumentSet
+from libner.index.search.facet_counts import catalogue_counts, entity_counts
 from libner.index.search.query import SearchQuery
 from libner.index.search.results import described, visible_mentions_of
+from libner.index.search.words import closed_collections
 from libner.index.tables.holdings import documents
 from libner.index.tables.names import entities, mentions, occurrences, spellings
 
@@ -80,8 +81,8 @@ def entity_details(
 ) -> dict[str, Any]:
     """`offset` and `limit` choose its mentions in context, which come oldest first."""
     check_page(offset, limit)
-    matching = Matching(connection, SearchQuery(entities=(name,), public=public))
-    entity = _entity_row(connection, "".join(matching.query.entities))
+    query = SearchQuery(entities=(name,), public=public)
+    entity = _entity_row(connection, "".join(query.entities))
     key = entity.pop("id")
     times = func.count().label("mentions")
     spelt = (
@@ -91,7 +92,9 @@ def entity_details(
         .group_by(spellings.c.spelling)
         .order_by(times.desc(), spellings.c.spelling)
     )
-    total, contexts, ids = _contexts(connection, key, matching.closed, offset, limit)
+    total, contexts, ids = _contexts(
+        connection, key, closed_collections(connection, query), offset, limit
+    )
     result = DocumentSet(connection, ids)
     related = entity_counts(connection, result, [], facet_size + 1)
     own = related.get(entity["type"], [])

@@ -1,46 +1,27 @@
 """How the documents of a result divide by name, year, collection and so on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import (
-    ARRAY,
-    BigInteger,
     ColumnElement,
     Connection,
-    Text,
-    any_,
-    cast,
+    Select,
     func,
-    literal,
     select,
-    true,
 )
 
-from libner.index.bulk import is_postgres
+from libner.index.bulk import among
 from libner.index.collections import all_collections
+from libner.index.queries import entity_types
+from libner.index.search.dialects import DocumentSet
 from libner.index.search.matching import CREATOR_SEPARATOR, LANGUAGE_SEPARATOR
 from libner.index.tables.holdings import documents
 from libner.index.tables.names import entities, occurrences
 
 Counts = list[dict[str, Any]]  # of `value` and `documents`
 _LARGE_SHARE = 8  # a result is large if it has more than one document in so many
-
-
-class DocumentSet:
-    """The documents of a result, or all if `ids` is None. The list is written out only once."""
-
-    def __init__(self, connection: Connection, ids: Sequence[int] | None) -> None:
-        self.ids, self._is_postgres = ids, is_postgres(connection)
-        self._listed = ",".join(map(str, sorted(ids or ())))
-
-    def holds(self, column: ColumnElement[int]) -> ColumnElement[bool]:
-        if self.ids is None:
-            return true()
-        if self._is_postgres:
-            return column == any_(cast(literal(f"{{{self._listed}}}", Text), ARRAY(BigInteger)))
-        return column.in_(select(func.json_each(f"[{self._listed}]").table_valued("value")))
 
 
 def _commonest(counts: Counter[str], size: int | None) -> Counts:
@@ -107,8 +88,51 @@ def _count_by_document(
     return found
 
 
+def _count_by_name(
+    connection: Connection,
+    result: DocumentSet,
+    sure: Sequence[ColumnElement[bool]],
+    size: int,
+) -> dict[str, Counts]:
+    """Count the commonest names of each type, then only those common enough to beat them."""
+    counted: dict[str, Counter[str]] = {kind: Counter() for kind in entity_types(connection)}
+    seen: set[int] = set()
+
+    def count(candidates: Iterable[Select[Any]]) -> None:
+        new = {
+            row.id: row
+            for query in candidates
+            for row in connection.execute(query)
+            if row.id not in seen
+        }
+        seen.update(new)
+        numbers: Iterable[Sequence[int]] = [(key, row.documents) for key, row in new.items()]
+        if new and (result.ids is not None or sure):
+            numbers = connection.execute(
+                select(occurrences.c.entity_id, func.count())
+                .where(among(connection, occurrences.c.entity_id, new), *sure)
+                .where(result.holds(occurrences.c.document_id + 0))  # a test, not a look-up
+                .group_by(occurrences.c.entity_id)
+            )
+        for key, number in numbers:
+            counted[new[key].type][new[key].name] = number
+
+    def able_to_place(kind: str) -> ColumnElement[bool]:
+        least = sorted([*counted[kind].values(), *[1] * size])[-size]
+        # No name has more documents than mentions, and mentions are what is indexed.
+        return (entities.c.mentions >= least) & (entities.c.documents >= least)
+
+    columns = entities.c["id", "type", "name", "documents"]
+    names = {kind: select(*columns).where(entities.c.type == kind) for kind in counted}
+    count(own.order_by(entities.c.mentions.desc()).limit(size) for own in names.values())
+    count(own.where(able_to_place(kind)) for kind, own in names.items())
+    return {kind: _commonest(found, size) for kind, found in counted.items() if found}
+
+
 def entity_counts(
     connection: Connection, result: DocumentSet, sure: Sequence[ColumnElement[bool]], size: int
 ) -> dict[str, Counts]:
     """By type, the names that are in most of the result's documents."""
-    return _count_by_document(connection, result, sure, size)
+    every = connection.scalar(select(func.count()).select_from(documents)) or 0
+    is_large = result.ids is None or len(result.ids) * _LARGE_SHARE > every
+    return (_count_by_name if is_large else _count_by_document)(connection, result, sure, size)

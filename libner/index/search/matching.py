@@ -21,9 +21,10 @@ from libner.index.collections import collection_named
 from libner.index.fulltext import search_words
 from libner.index.lookup import find_entities
 from libner.index.queries import type_named
+from libner.index.search.dialects import contains
 from libner.index.search.query import SearchQuery
-from libner.index.search.words import contains, word_matches
-from libner.index.tables.holdings import collections, documents
+from libner.index.search.words import closed_collections, word_matches
+from libner.index.tables.holdings import documents
 from libner.index.tables.names import entities, occurrences
 from libner.readers.languages import normalise_languages
 
@@ -81,8 +82,7 @@ class Matching:
 
     def __init__(self, connection: Connection, query: SearchQuery) -> None:
         self.query = query
-        restricted = select(collections.c.id).where(collections.c.restricted)
-        self.closed = list(connection.scalars(restricted)) if query.public else []
+        self.closed = closed_collections(connection, query)
         names = (*query.entities, *query.any_entities, *query.not_entities)
         ids = {name: find_entities(connection, name) for name in names}
         self.unknown = [name for name in ids if not ids[name]]
@@ -105,7 +105,8 @@ class Matching:
         if query.type or (self.sure and not groups):
             self.select = self.select.where(self._has_some_name(connection))
         if unwanted := [key for name in query.not_entities for key in ids[name]]:
-            self.select = self.select.where(~self._has(occurrences.c.entity_id.in_(unwanted)))
+            theirs = self._occurrences.where(occurrences.c.entity_id.in_(unwanted))
+            self.select = self.select.where(~theirs.exists())
         self.select = self.select.where(*_catalogue_conditions(connection, query))
 
     def _require(self, any_of: list[int]) -> None:
@@ -119,14 +120,18 @@ class Matching:
         self.select = self.select.join(found, found.c.document_id == documents.c.id)
         self._weights.append(found.c.mentions)
 
-    def _has(self, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-        return exists().where(occurrences.c.document_id == documents.c.id, *self.sure, *conditions)
-
     def _has_some_name(self, connection: Connection) -> ColumnElement[bool]:
-        if not self.query.type:
-            return self._has()
-        kind = select(entities.c.type).where(entities.c.id == occurrences.c.entity_id)
-        return self._has(kind.scalar_subquery() == type_named(connection, self.query.type))
+        found = self._occurrences
+        if self.query.type:
+            kind = select(entities.c.type).where(entities.c.id == occurrences.c.entity_id)
+            found = found.where(kind.scalar_subquery() == type_named(connection, self.query.type))
+        # For EXISTS, Postgres would read all the occurrences and not stop at a document's first.
+        return found.limit(1).scalar_subquery().is_not(None)
+
+    @property
+    def _occurrences(self) -> Select[Any]:
+        own = occurrences.c.document_id == documents.c.id
+        return select(occurrences.c.entity_id).where(own, *self.sure)
 
     @property
     def rank(self) -> ColumnElement[Any] | None:

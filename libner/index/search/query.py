@@ -11,7 +11,8 @@ from libner.readers.dates import Dates, parse_dates
 MOST_WORDS = 64
 MOST_CHARACTERS = 2000
 MOST_VALUES = 50  # of one filter
-_QUOTED_OR_BARE = re.compile(r'["“”„]([^"“”„]*)["“”„]|([^\s"“”„]+)')
+_QUOTES = '"“”„«»'
+_QUOTED_OR_BARE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+)")
 
 Phrase = tuple[str, ...]
 
@@ -47,7 +48,7 @@ class SearchQuery:
     def __post_init__(self) -> None:
         for field in fields(self):
             object.__setattr__(self, field.name, _tidy(getattr(self, field.name), field.default))
-        if len(search_words(self.words) or self.words.split()) > MOST_WORDS:
+        if len(search_words(self.words)) > MOST_WORDS:
             raise LibnerError(f"A search takes at most {MOST_WORDS} words: leave some out.")
         if self.min_score is not None and not 0 <= self.min_score <= 1:
             raise LibnerError("The least score is a number from 0 to 1, such as 0.9.")
@@ -68,11 +69,9 @@ class SearchQuery:
         return list(dict.fromkeys(filter(None, (tuple(search_words(part)) for part in parts))))
 
     @property
-    def signs(self) -> list[str]:
+    def signs(self) -> str:
         """What was typed, if there is no word in it: `%` or `§` is sought as it stands."""
-        parts = _QUOTED_OR_BARE.findall(self.words)
-        bare = [sign for part in parts for sign in "".join(part).split()] or self.words.split()
-        return [] if self.phrases else list(dict.fromkeys(bare))
+        return "" if self.phrases else self.words.strip(f"{_QUOTES} ") or self.words
 
     @property
     def is_everything(self) -> bool:

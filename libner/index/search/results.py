@@ -11,7 +11,8 @@ from libner.errors import LibnerError
 from libner.index.bulk import among
 from libner.index.queries import check_page
 from libner.index.search import snippets
-from libner.index.search.facet_counts import DocumentSet, catalogue_counts, entity_counts
+from libner.index.search.dialects import DocumentSet
+from libner.index.search.facet_counts import catalogue_counts, entity_counts
 from libner.index.search.matching import Matching
 from libner.index.search.query import SearchQuery
 from libner.index.tables.holdings import collections, documents, files

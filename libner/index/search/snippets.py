@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -13,6 +14,7 @@ from libner.index.tables.holdings import pages, passages
 
 Span = tuple[int, int]
 _BEFORE, _AFTER = 80, 140  # characters
+_PLACES_TRIED = 100
 _FIRST_WORD, _LAST_WORD = re.compile(r"\S{0,30}\s+"), re.compile(r"\s+\S{0,30}\Z")
 _PAGE = (
     select(pages.c.number, pages.c.label)
@@ -63,7 +65,7 @@ def quote(connection: Connection, document: int, spans: Sequence[Span]) -> dict[
 def find_words(query: SearchQuery, text: str) -> list[list[Span]]:
     """For each of the query's phrases or signs, where it stands in `text`."""
     if signs := query.signs:
-        return [[match.span() for match in re.finditer(re.escape(sign), text)] for sign in signs]
+        return [[match.span() for match in re.finditer(re.escape(signs), text)]]
     found = word_spans(text)
     words = tuple(word for word, _, _ in found)
     return [
@@ -90,8 +92,10 @@ def words_near(
     found = find_words(query, text)
     spans = _merged(span for own in found for span in own)
 
-    def company(span: Span) -> int:
-        return sum(any(span[0] <= at < span[1] + _AFTER for at, _ in own) for own in found)
+    def company(span: Span) -> tuple[int, int]:
+        following = (next((at for at, _ in own if at >= span[0]), inf) for own in found)
+        near = [int(at) for at in following if at < span[1] + _AFTER]
+        return len(near), span[0] - max(near)
 
-    best = [max(spans[:50], key=company)] if spans else []
+    best = [max(spans[:_PLACES_TRIED], key=company)] if spans else []
     return [(start + a, start + b) for a, b in best + spans]
