@@ -40,6 +40,8 @@ def _parameters(url: str) -> dict[str, Any]:
 def _begin(connection: Connection) -> None:
     if connection.info.get("writing"):  # writers take turns, as on SQLite
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+        # They find rows by key, in tables that grow faster than the server's statistics follow.
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
     else:  # and a reader sees one state of the index
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
