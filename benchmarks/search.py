@@ -3,8 +3,8 @@
 Usage, from the checkout: python -m benchmarks.search FOLDER [--mentions 5000000]
 
 The indexes are built in FOLDER, on both databases, at that size and a tenth of it; a later run
-uses them again. Their text is mostly names, so that they are built in minutes. The size of an
-index is therefore also given for one with a name in every 25 words, as in prose.
+uses them again, so empty it when the tables change. Their text is mostly names, so that they are
+built in minutes. The size is therefore also given for a name in every 25 words, as in prose.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 from sqlalchemy import Connection, text
@@ -29,7 +30,7 @@ from libner.index.search import SearchQuery, entity_details, search
 from tests.postgres_server import PostgresServer
 
 _DENSE, _PROSE = 4, 25  # words for each mention
-_RUNS, _FEWEST_RUNS, _SECONDS_PER_QUERY = 40, 7, 4
+_RUNS, _FEWEST_RUNS, _SECONDS_PER_QUERY = 40, 7, 2
 # The same counts as `libner entities --type PER --limit 20` gives.
 _GROUP_BY = text(
     "SELECT entity_id, count(*), count(DISTINCT document_id) FROM mentions "
@@ -111,11 +112,9 @@ def _milliseconds(work: Callable[[], object]) -> tuple[float, float]:
 
 def queries(connection: Connection) -> dict[str, tuple[Callable[[], object], int | None]]:
     """Each with the least ratio that we aim for. A search has 20 hits and all facet counts."""
-    count = connection.scalar(text("SELECT count(*) FROM entities"))
-    commonest, hundredth, median = (
-        "{type}:{name}".format(**top_entities(connection, limit=1, offset=rank)[0])
-        for rank in (0, min(99, count - 1), count // 2)
-    )
+    names = ["{type}:{name}".format(**row) for row in top_entities(connection)]
+    commonest, hundredth, middle = names[0], names[:100][-1], len(names) // 2
+    medians = cycle(names[middle : middle + _RUNS])  # one alone may happen to be in a letter
 
     def searching(*words: str, **filters: object) -> Callable[[], object]:
         return lambda: search(connection, SearchQuery(*words, **filters))
@@ -126,7 +125,7 @@ def queries(connection: Connection) -> dict[str, tuple[Callable[[], object], int
         "top 20 of a type": (lambda: top_entities(connection, "PER", 20), 20),
         "search: commonest name": (searching(entities=commonest), 1),
         "search: 100th name": (searching(entities=hundredth), None),
-        "search: median name": (searching(entities=median), 20),
+        "search: median name": (lambda: searching(entities=next(medians))(), 20),
         "search: two names, a decade": (
             searching(entities=(commonest, hundredth), date_from="1860s", date_to="1860s"),
             None,
@@ -136,7 +135,10 @@ def queries(connection: Connection) -> dict[str, tuple[Callable[[], object], int
         "search: phrase of both": (searching(f'"{common} {rare}"'), None),
         "search: no filter": (searching(), None),
         "details of the 100th name": (lambda: entity_details(connection, hundredth), None),
-        "completion of a name": (lambda: top_entities(connection, None, 10, median[-4:]), None),
+        "completion of a name": (
+            lambda: top_entities(connection, None, 10, next(medians).partition(":")[2][:4]),
+            None,
+        ),
     }
 
 
@@ -196,7 +198,7 @@ def main() -> None:
     folder, full = arguments.folder.resolve(), arguments.mentions
     folder.mkdir(parents=True, exist_ok=True)
     with _KeptServer(folder / "postgres") as server:
-        shapes = [(full, _DENSE), (full // 10, _DENSE), (full // 25, _PROSE)]
+        shapes = [(full, _DENSE), (full // 10, _DENSE), (full // 20, _PROSE)]
         indexes = _indexes(folder, server, shapes)
         _head("Database", "Mentions", "Query", "Median ms", "95th ms", "Times faster", "Aim")
         for (database, mentions, density), db in indexes.items():

@@ -28,7 +28,8 @@ def _entry(hit: Row) -> str:
     page = hit["page"] and f"page {hit['page']}"
     if hit["page_label"] not in (None, str(hit["page"])):
         page += f" (printed {hit['page_label']})"
-    place = "  ".join(filter(None, (hit["path"], page, f"id {hit['id']}", hit["url"])))
+    start = f"start {hit['start']}" if "start" in hit else None  # what `curate reject` asks for
+    place = "  ".join(filter(None, (hit["path"], page, f"id {hit['id']}", start, hit["url"])))
     lines = f"{title} ({date})" if date else title, f"  {place}", f"  {_marked(hit)}"
     return "".join(printable(line) + "\n" for line in lines)
 

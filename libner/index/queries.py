@@ -1,42 +1,35 @@
 """Lists of names."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Row, Select, func, select
 
 from libner.errors import LibnerError
+from libner.index import titles
 from libner.index.bulk import storable
 from libner.index.fulltext import search_words
+from libner.index.lookup import BUNDLED_TYPES, entity_types
 from libner.index.tables.holdings import documents, files
 from libner.index.tables.names import entities, occurrences
 
 ENTITY_COLUMNS = ("type", "name", "mentions", "documents")
-_BUNDLED_TYPES = {"PER", "LOC", "ORG", "MISC"}
-_MOST_PREFIX_WORDS = 20
-
-
-def entity_types(connection: Connection) -> list[str]:
-    """One step in the index for each type, where DISTINCT would read every name."""
-    least = select(func.min(entities.c.type).label("type"))
-    found = least.cte(recursive=True)
-    following = least.where(entities.c.type > found.c.type).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.type.is_not(None)))
-    return [kind for kind in connection.scalars(select(found)) if kind is not None]
+_MOST_PREFIX_WORDS, _MOST_ROWS = 20, 2**31 - 1
+_OFTEN_DROPPED = {"the", *titles.MISTER, *titles.OFFICES}  # from the name that is shown
 
 
 def type_named(connection: Connection, kind: str) -> str:
-    if kind in _BUNDLED_TYPES:
-        return kind
-    types = sorted(_BUNDLED_TYPES.union(entity_types(connection)))
-    alike = [other for other in types if other.casefold() == kind.casefold()]
+    types = BUNDLED_TYPES if kind in BUNDLED_TYPES else entity_types(connection)
+    alike = [other for other in types if other.casefold() == kind.strip().casefold()]
     if not alike:
-        raise LibnerError(f"The index has no type '{kind}': use one of {', '.join(types)}.")
+        raise LibnerError(f"The index has no type '{kind}': use one of {', '.join(sorted(types))}.")
     return kind if kind in alike else alike[0]
 
 
 def check_page(offset: int, limit: int | None) -> None:
-    if not (0 <= offset < 2**31 and 0 <= (limit or 0) < 2**31):
-        raise LibnerError("An offset or limit is a whole number from 0 to 2,147,483,647.")
+    if not (0 <= offset <= _MOST_ROWS and 0 <= (limit or 0) <= _MOST_ROWS):
+        raise LibnerError(f"An offset or limit is a whole number from 0 to {_MOST_ROWS:,}.")
 
 
 def _documents_named(connection: Connection, document: str) -> Select[Any]:
@@ -48,6 +41,32 @@ def _documents_named(connection: Connection, document: str) -> Select[Any]:
     raise LibnerError(
         f"The index has no document '{document}': give an id or a path as `libner search` shows it."
     )
+
+
+def _beginning_with(
+    connection: Connection, names: Select[Any], prefix: str, wanted: int | None
+) -> list[Row[Any]]:
+    """SQL knows nothing of words or accents, so it only narrows the names down."""
+    typed = search_words(prefix)
+    if not 0 < len(typed) <= _MOST_PREFIX_WORDS:
+        return []
+    starts = [word for word in typed[:-1] if word not in _OFTEN_DROPPED] + typed[-1:]
+    key, name = entities.c["name_key", "name"]
+    names = names.add_columns(key).where(
+        *(key.like(f"%{s}%") | name.ilike(f"%{s}%") for s in starts)
+    )
+
+    def fits(row: Row[Any]) -> bool:
+        words = search_words(f"{row.name} {row.name_key}")
+        return all(any(word.startswith(start) for word in words) for start in starts)
+
+    tried = wanted and 20 * wanted
+    while True:
+        rows = connection.execute(names.limit(tried and min(tried, _MOST_ROWS))).all()
+        found = list(islice(filter(fits, rows), wanted))
+        if not tried or len(found) == wanted or len(rows) < tried:
+            return found
+        tried *= 20
 
 
 def top_entities(
@@ -77,11 +96,11 @@ def top_entities(
         query = query.join_from(counts, entities, entities.c.id == counts.c.entity_id)
     if kind:
         query = query.where(entities.c.type == type_named(connection, kind))
+    query = query.order_by(query.selected_columns.mentions.desc(), entities.c.name, entities.c.type)
+    rows: Iterable[Row[Any]]
     if prefix and prefix.strip():
-        words = search_words(prefix)
-        if not 0 < len(words) <= _MOST_PREFIX_WORDS:
-            return []
-        query = query.where(*((" " + entities.c.name_key).like(f"% {word}%") for word in words))
-    order = query.selected_columns.mentions.desc(), entities.c.name, entities.c.type
-    rows = connection.execute(query.order_by(*order).offset(offset).limit(limit))
-    return [dict(row) for row in rows.mappings()]
+        wanted = None if limit is None else offset + limit
+        rows = _beginning_with(connection, query, prefix, wanted)[offset:]
+    else:
+        rows = connection.execute(query.offset(offset).limit(limit))
+    return [dict(zip(ENTITY_COLUMNS, row, strict=False)) for row in rows]

@@ -14,7 +14,7 @@ from sqlalchemy import (
 
 from libner.index.bulk import among
 from libner.index.collections import all_collections
-from libner.index.queries import entity_types
+from libner.index.lookup import entity_types
 from libner.index.search.dialects import DocumentSet
 from libner.index.search.matching import CREATOR_SEPARATOR, LANGUAGE_SEPARATOR
 from libner.index.tables.holdings import documents

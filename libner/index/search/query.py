@@ -17,8 +17,10 @@ _QUOTED_OR_BARE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUO
 Phrase = tuple[str, ...]
 
 
-def _dates(written: str) -> Dates:
-    dates = parse_dates(written)
+def _dates(given: object) -> Dates:
+    written = str(given)  # Python callers give numbers and dates too
+    is_year = re.fullmatch("[0-9]{3,4}", written)  # also 800, or 9999 for no end
+    dates = Dates(written.zfill(4)) if is_year else parse_dates(written)
     if dates.doubt or not dates.first:
         raise LibnerError(
             f"Cannot search by the date '{written}' ({dates.doubt or 'it has no year'}): "
