@@ -20,7 +20,7 @@ from libner.index.search import SearchQuery
 from libner.index.tables.holdings import documents
 from libner.readers import Limits, NoTextError, UnreadableError
 from libner.readers.formats.mets_pages import page_files, read_pages
-from libner.readers.source import Source
+from libner.readers.source import Source, some_of
 from libner.readers.spans import entity_type
 from libner.readers.xml_files import Element, parse_xml
 
@@ -91,7 +91,7 @@ def _tagged(
     strings = list(root.iter("string"))
     markup = AltoMarkup(data, len(strings))
     known = {tag.get("ID"): tag for tag in root.iterfind("tags/namedentitytag")}
-    tags = []
+    tags, lost = [], []
     for at, page in enumerate(pages_of(source, root)):
         for piece in pieces.get(first_page + at if first_page else page.number, ()):
             if found := page.strings(piece):
@@ -99,10 +99,12 @@ def _tagged(
                 if not any(_says(known[one], piece.mention) for one in references if one in known):
                     tags.append(Tag(piece.mention, found))
             elif piece.text:
-                raise UnreadableError(
-                    f"its page {piece.page} is no longer read as it was when indexed; "
-                    "run `libner annotate --refresh`"
-                )
+                lost.append(repr(piece.mention["text"]))
+    if lost:
+        settings.fail(
+            f"{source.path.relative_to(source.root)}: it is written without some names that were "
+            f"not found among its Strings ({some_of(lost)}); try `libner annotate --refresh`"
+        )
     counts.update(files=1, old=bool(tags) and markup.predates_tags)
     data = markup.tagged(sorted(tags, key=lambda tag: tag.strings), settings.upgrade_alto)
     return gzip.compress(data, compresslevel=6, mtime=0) if source.is_gzipped else data

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from libner.index.exported import WholeDocument
 from libner.index.fulltext import fold
+from libner.readers.cleaning import clean_line
 from libner.readers.formats.alto import sheets_of
 from libner.readers.pages import Sheet
 from libner.readers.source import Source
@@ -32,7 +33,7 @@ class Piece(NamedTuple):
 
 def letters(text: str) -> str:
     """What the reading text and the page have in common, whatever hyphens and spaces differ."""
-    return re.sub(r"[\W_]+", "", fold(text))
+    return re.sub(r"[\W_]+", "", fold(clean_line(text) or ""))
 
 
 def pieces_of(document: WholeDocument) -> Iterator[Piece]:

@@ -44,14 +44,16 @@ def _values(about: dict[str, Any]) -> dict[str, str]:
 def check_patterns(settings: ExportSettings) -> None:
     if settings.canvas and settings.manifest:
         raise LibnerError("A manifest names its own canvases: give --canvas or --manifest.")
-    sample = _values(dict.fromkeys(_OF_DOCUMENT, "x"))
-    patterns = [("--manifest", settings.manifest, sample)]
-    for flag, pattern, values in [*patterns, ("--canvas", settings.canvas, sample | {"page": 1})]:
-        try:
-            (pattern or "").format_map(values)
-        except (LookupError, ValueError, AttributeError, TypeError):
-            names = ", ".join(f"{{{name}}}" for name in values)
-            raise LibnerError(f"Cannot fill in {flag} {pattern}: it may use {names}.") from None
+    pattern = settings.canvas or settings.manifest or ""
+    sample = {
+        **_values(dict.fromkeys(_OF_DOCUMENT, "x")),
+        **({"page": 1} if settings.canvas else {}),
+    }
+    try:
+        pattern.format_map(sample)
+    except (LookupError, ValueError, AttributeError, TypeError):
+        names = ", ".join(f"{{{name}}}" for name in sample)
+        raise LibnerError(f"Cannot fill in the pattern {pattern}: it may use {names}.") from None
     if settings.canvas and not settings.canvas.startswith(("http://", "https://", "{url}")):
         raise LibnerError(
             f"--canvas {settings.canvas} is no URI: begin it with https:// or {{url}}."

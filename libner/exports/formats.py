@@ -51,4 +51,5 @@ def stream_export(
         raise LibnerError(f"'{format}' is not one of the formats {', '.join(STREAM_FORMATS)}.")
     documents = whole_documents(connection, query, with_text=format != "marcxml")
     writer = import_module(f"{__package__}.{format}")
-    return iter(writer.write(documents, settings or ExportSettings()))
+    pieces: Iterator[str] = writer.write(documents, settings or ExportSettings())
+    return pieces

@@ -70,6 +70,6 @@ def _description(about: dict[str, Any]) -> list[_Field]:
 
 def _subject(name: dict[str, Any]) -> _Field:
     tag, indicators = _SUBJECTS.get(name["type"], _INDEX_TERM)
-    if tag == "600" and name["name"].split()[0].endswith(","):  # the surname comes first
+    if tag == "600" and name["name"].partition(" ")[0].endswith(","):  # the surname comes first
         indicators = "14"
     return _field(tag, indicators, {"a": name["name"], "0": as_uri(name["authority"])})

@@ -101,6 +101,8 @@ def _print_file(found: Iterable[tuple[Path, bytes]]) -> None:
 @contextmanager
 def _whole_file(path: Path) -> Iterator[BinaryIO]:
     """Last night's export is replaced only by a whole one."""
+    if path.is_dir():
+        raise LibnerError(f"{path} is a folder: give --output the name of a file.")
     if path.exists() and not path.is_file():  # a pipe or device is not to be renamed over
         with path.open("wb") as file:
             yield file

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,21 +44,21 @@ def unchanged_source(connection: Connection, file_id: int, collection: Collectio
     return source
 
 
-def _with_links(top: Path) -> Iterator[Path]:
+def _with_links(root: Path) -> set[Path]:
     """A folder, and the places outside it that its links lead to."""
-    reached = {_real(top)}
-    waiting = list(map(str, reached))
+    top = _real(root)
+    reached, waiting = {top}, [str(top)]
     while waiting:
         with suppress(OSError), os.scandir(waiting.pop()) as entries:
             for entry in (entry for entry in entries if entry.name[0] != "."):
-                if not entry.is_symlink():
-                    waiting += [entry.path] * entry.is_dir()
-                elif reached.isdisjoint([real := _real(entry.path), *real.parents]) and (
-                    not _real(top).is_relative_to(real)
-                ):
-                    reached.add(real)
-                    waiting.append(str(real))
-    return iter(reached)
+                if entry.is_symlink():
+                    real = _real(entry.path)
+                    if reached.isdisjoint([real, *real.parents]) and real not in top.parents:
+                        reached.add(real)
+                        waiting.append(str(real))
+                elif entry.is_dir():
+                    waiting.append(entry.path)
+    return reached
 
 
 def _places(connection: Connection, collection: Collection, given: set[Path]) -> Iterable[Path]:

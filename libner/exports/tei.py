@@ -90,7 +90,8 @@ def _marks(document: WholeDocument) -> Iterator[tuple[int, int, str]]:
     for page in document.pages:
         in_a_word = page.start and not text[page.start - 1].isspace()
         about = attributes(n=page.label or page.number, **{"break": "no" if in_a_word else None})
-        yield page.start, _TURN, f"<pb{about}/>"
+        # Readers drop a hyphen that stands just before such a break, and ours belong to the word.
+        yield page.start - text.endswith("-", 0, page.start), _TURN, f"<pb{about}/>"
     for match in re.finditer(PARAGRAPH_BREAK, text):
         yield match.start(), _PARAGRAPH, "</p>\n<p>"
 

@@ -16,6 +16,8 @@ from libner.index.search import SearchQuery, matching_documents
 from libner.index.tables.holdings import collections, documents, files, pages, passages
 from libner.index.tables.names import entities, mentions, spellings
 
+_Row = Row[*tuple[Any, ...]]
+
 _DOCUMENTS_PER_BATCH, _WORDS_PER_BATCH = 500, 100_000
 _FIELDS = ("id", "collection", "path", "record", "format", *METADATA_FIELDS)
 _DOCUMENTS = (
@@ -99,7 +101,7 @@ def _names(found: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ]
 
 
-def _batches(rows: Iterable[Row[Any]]) -> Iterator[list[Row[Any]]]:
+def _batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
     batch, words = [], 0
     for row in rows:
         batch.append(row)
@@ -124,7 +126,7 @@ def _by_document(
 
 
 def _whole(
-    connection: Connection, batch: list[Row[Any]], query: SearchQuery, with_text: bool
+    connection: Connection, batch: list[_Row], query: SearchQuery, with_text: bool
 ) -> Iterator[WholeDocument]:
     sure = _MENTIONS.where(mentions.c.score >= query.min_score) if query.min_score else _MENTIONS
     closed = {row.id for row in batch if query.public and row.restricted}

@@ -1,6 +1,8 @@
 import gzip
 import os
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from lxml import etree
@@ -8,6 +10,7 @@ from lxml import etree
 from libner.batch.scan import printable
 from libner.batch.source_files import SourceFile
 from libner.documents import Mention, merge_mentions
+from libner.index import curation
 from libner.index.collections import Collection, add_collections
 from libner.index.database import open_for_run, open_index
 from libner.index.files import FileRecord
@@ -142,6 +145,16 @@ def test_words_without_boxes_of_their_own_are_found_by_their_context(tagged, box
     assert marks == [at == 3 for at in range(len(words))]
 
 
+def test_a_name_that_cannot_be_placed_is_named_and_the_rest_are_tagged(libner, sqlite_db, scans):
+    index(sqlite_db, scans, {"page.xml": SEACOLE})
+    with closing(sqlite3.connect(sqlite_db)) as older, older:  # as another reader might have had it
+        older.execute("UPDATE mentions SET boxes = NULL")
+        older.execute("UPDATE passages SET text = replace(text, 'Seacole', 'Seacolt')")
+    result = libner("export", "--db", sqlite_db, "--format", "alto", status=3)
+    assert "Mary Seacole" in result.stderr
+    assert names_in(result.stdout_bytes) == [("Location", "Balaclava", ["Balaclava."])]
+
+
 def test_a_string_that_is_a_whole_line_takes_all_its_names(tagged):
     line = "Mary Seacole came to Balaclava."
     assert [strings for *_, strings in names_in(tagged(alto(lines([line]))))] == [[line], [line]]
@@ -159,8 +172,6 @@ def test_a_files_own_tags_stay(tagged, tags):
 def test_a_name_that_the_file_has_tagged_is_tagged_again_only_if_corrected(
     tagged, libner, sqlite_db
 ):
-    from libner.index import curation
-
     head = '<Tags><NamedEntityTag ID="t" TYPE="Person" LABEL="Scutari"/></Tags>'
     page = alto(lines(['CONTENT="Scutari" TAGREFS="t"']), head=head)
     assert tagged(page) == page.encode()

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 from fnmatch import fnmatch
+from itertools import pairwise
 
 import jsonschema
 import pymarc
@@ -17,6 +18,7 @@ from libner.documents import Box, Document, Page
 from libner.exports import conll, tei
 from libner.exports.formats import STREAM_FORMATS, stream_export
 from libner.exports.settings import ExportSettings
+from libner.index import curation
 from libner.index.database import open_index
 from libner.index.exported import WholeDocument, exported_documents
 from libner.index.search import SearchQuery
@@ -100,8 +102,6 @@ def test_a_search_chooses_documents_and_a_least_score_their_mentions(export, lib
 
 
 def test_corrections_are_applied(export, db):
-    from libner.index import curation
-
     before = lines_of(export("jsonl"))[0]
     assert [m["authority"] for m in before["mentions"] if m["type"] == "LOC"] == [GEONAMES, None]
     with open_index(db) as connection:
@@ -150,6 +150,24 @@ def test_tei_is_read_back_with_its_names_pages_and_header(export, tmp_path):
         replace(m, score=1, source="document") for m in original.mentions[:5]
     ]
     assert etree.XML(text.encode()).xpath("//t:name/@type", namespaces=TEI) == ["EVENT"]
+
+
+def test_a_page_that_turns_at_a_hyphen_keeps_it_in_tei(libner, sqlite_db, tmp_path):
+    document = marked("He sailed to [New-York|LOC] in May.")
+    document.layout.pages += [Page(0, 1), Page(document.text.index("York"), 2)]
+    write_index(sqlite_db, {"a.txt": document})
+    text = libner("export", "--db", sqlite_db, "--format", "tei").stdout
+    [back] = read(saved(tmp_path / "t.xml", text), tmp_path, Limits(), pytest.fail)
+    assert back.text == document.text
+
+
+def test_a_curators_name_replaces_those_that_it_overlaps(export, db, tmp_path):
+    with open_index(db) as connection:
+        curation.add_names(connection, ["ORG:Bigelow in Paris"])
+    first = read_corpus(saved(tmp_path / "t.conll", export("conll"))).documents[0]
+    found = lines_of(export("jsonl"))[0]["mentions"]
+    assert all(one["end"] <= other["start"] for one, other in pairwise(found))
+    assert spans_of(first) == [(mention["text"], mention["type"]) for mention in found]
 
 
 def test_marc_records_have_subjects_and_true_lengths(export):
