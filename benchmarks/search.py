@@ -34,8 +34,8 @@ _RUNS, _FEWEST_RUNS, _SECONDS_PER_QUERY = 40, 7, 2
 # The same counts as `libner entities --type PER --limit 20` gives.
 _GROUP_BY = text(
     "SELECT entity_id, count(*), count(DISTINCT document_id) FROM mentions "
-    "JOIN spellings ON spellings.id = spelling_id WHERE type = 'PER' AND NOT hidden "
-    "GROUP BY entity_id ORDER BY 2 DESC LIMIT 20"
+    "JOIN spellings ON spellings.id = spelling_id WHERE type = 'PER' "
+    "AND entity_id IS NOT NULL GROUP BY entity_id ORDER BY 2 DESC LIMIT 20"
 )
 
 

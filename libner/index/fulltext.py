@@ -11,7 +11,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, column, delete, or_, select, table
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    bindparam,
+    column,
+    delete,
+    or_,
+    select,
+    table,
+)
 
 from libner.documents import Document
 from libner.index.bulk import among, insert_rows, is_postgres
@@ -25,8 +35,8 @@ SHORTEST_PASSAGE, LONGEST_PASSAGE = (
 )  # as `_PASSAGE` cuts; the last may be shorter
 Passage = tuple[int, int | None, str]  # a row of `passages`
 
-SQLITE_WORDS = table("passage_words", column("rowid"), column("words"))  # FTS5, without content
-POSTGRES_WORDS = table("passage_words", column("id"), column("words"))  # a tsvector
+SQLITE_WORDS = table("passage_words", column("rowid", BigInteger), column("words"))  # FTS5
+POSTGRES_WORDS = table("passage_words", column("id", BigInteger), column("words"))  # a tsvector
 
 _PASSAGE = re.compile(r".{1,1500}\Z|.{750,1500}\n\n|.{750,1500}\s|.{750,1500}\W|.{1500}", re.DOTALL)
 _WORD = re.compile(r"([^\W_]{1,60})[^\W_]*")
@@ -113,7 +123,7 @@ def remove_passages(connection: Connection, document_ids: Sequence[int]) -> None
         gone = connection.execute(delete(passages).where(theirs).returning(*passages.c))
         rows: list[Passage] = sorted((row.id, row.start_offset, row.text) for row in gone)
         if is_postgres(connection):
-            ids = among(connection, column("id", passages.c.id.type), (row[0] for row in rows))
+            ids = among(connection, POSTGRES_WORDS.c.id, (row[0] for row in rows))
             connection.execute(delete(POSTGRES_WORDS).where(ids))
         elif rows:  # having no copy of its own, FTS5 must be told what it indexed
             connection.exec_driver_sql(

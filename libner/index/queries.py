@@ -1,10 +1,8 @@
 """Lists of names."""
 
-from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, false, func, select
 
 from libner.errors import LibnerError
 from libner.index import titles
@@ -43,30 +41,12 @@ def _documents_named(connection: Connection, document: str) -> Select[Any]:
     )
 
 
-def _beginning_with(
-    connection: Connection, names: Select[Any], prefix: str, wanted: int | None
-) -> list[Row[Any]]:
-    """SQL knows nothing of words or accents, so it only narrows the names down."""
+def _beginning_with(prefix: str) -> list[ColumnElement[bool]]:
     typed = search_words(prefix)
     if not 0 < len(typed) <= _MOST_PREFIX_WORDS:
-        return []
+        return [false()]
     starts = [word for word in typed[:-1] if word not in _OFTEN_DROPPED] + typed[-1:]
-    key, name = entities.c["name_key", "name"]
-    names = names.add_columns(key).where(
-        *(key.like(f"%{s}%") | name.ilike(f"%{s}%") for s in starts)
-    )
-
-    def fits(row: Row[Any]) -> bool:
-        words = search_words(f"{row.name} {row.name_key}")
-        return all(any(word.startswith(start) for word in words) for start in starts)
-
-    tried = wanted and 20 * wanted
-    while True:
-        rows = connection.execute(names.limit(tried and min(tried, _MOST_ROWS))).all()
-        found = list(islice(filter(fits, rows), wanted))
-        if not tried or len(found) == wanted or len(rows) < tried:
-            return found
-        tried *= 20
+    return [entities.c.words.like(f"% {start}%") for start in starts]
 
 
 def top_entities(
@@ -96,11 +76,8 @@ def top_entities(
         query = query.join_from(counts, entities, entities.c.id == counts.c.entity_id)
     if kind:
         query = query.where(entities.c.type == type_named(connection, kind))
-    query = query.order_by(query.selected_columns.mentions.desc(), entities.c.name, entities.c.type)
-    rows: Iterable[Row[Any]]
     if prefix and prefix.strip():
-        wanted = None if limit is None else offset + limit
-        rows = _beginning_with(connection, query, prefix, wanted)[offset:]
-    else:
-        rows = connection.execute(query.offset(offset).limit(limit))
-    return [dict(zip(ENTITY_COLUMNS, row, strict=False)) for row in rows]
+        query = query.where(*_beginning_with(prefix))
+    order = query.selected_columns.mentions.desc(), entities.c.name, entities.c.type
+    rows = connection.execute(query.order_by(*order).offset(offset).limit(limit))
+    return [dict(row) for row in rows.mappings()]

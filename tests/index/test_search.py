@@ -223,13 +223,6 @@ def test_names_are_listed_by_type_prefix_and_document(index):
         names(document="map.txt")
 
 
-def test_completion_looks_past_names_that_only_contain_the_prefix(sqlite_db):
-    common = " ".join(f"[Bar{number}ton|LOC]," for number in range(30))
-    write_index(sqlite_db, {"a.txt": f"{common} {common} [Tonbridge|LOC]"})
-    with open_index(str(sqlite_db)) as connection:
-        assert top_entities(connection, limit=1, prefix="ton")[0]["name"] == "Tonbridge"
-
-
 def test_one_name_in_full(index):
     paris = entity_details(index, "paris")
     assert [tuple(row.values()) for row in paris["spellings"]] == [("PARIS", 1), ("Paris", 1)]

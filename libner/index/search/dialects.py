@@ -15,7 +15,7 @@ class _PostgresType(UserDefinedType[str]):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def get_col_spec(self) -> str:
+    def get_col_spec(self, **_: Any) -> str:
         return self.name
 
 

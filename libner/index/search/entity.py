@@ -47,7 +47,8 @@ def _contexts(
             documents.c.date.nulls_last(), documents.c.title.nulls_last(), documents.c.public_id
         )
     ).all()
-    total, found = 0, []
+    total = 0
+    found: list[tuple[Any, ...]] = []
     for document, home, number in holders:
         if home in closed:
             continue

@@ -68,7 +68,7 @@ def visible_mentions_of(entity_ids: Sequence[int], min_score: float | None) -> C
 
 
 def _hits(
-    connection: Connection, matching: Matching, page: Sequence[tuple[int, int | None]]
+    connection: Connection, matching: Matching, page: Sequence[Sequence[Any]]
 ) -> Iterator[dict[str, Any]]:
     about = described(connection, [document for document, _ in page], matching.closed)
     first_mentions = (
