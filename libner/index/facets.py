@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, case, delete, func, insert, select, update
 
 from libner.index.bulk import add_to, among, insert_rows, next_id
 from libner.index.corrections.rules import Key, Outcome, Rules
+from libner.index.fulltext import search_words
 from libner.index.mention_rows import MentionRow, Spelling
 from libner.index.tables.names import entities, mentions, occurrences, spellings
 
@@ -30,6 +32,11 @@ _SHOWN_NAME = case(
 )
 
 
+def _words(name: str, key: str) -> str:
+    """What name completion looks in: St. Louis is found by `st` and by `saint`."""
+    return "".join(f" {word}" for word in dict.fromkeys(search_words(f"{name} {key}")))
+
+
 def _entity_ids(connection: Connection, wanted: dict[Outcome, str]) -> dict[Key, int]:
     """The entity of each outcome; a new one starts under the name given."""
     keys = among(connection, entities.c.name_key, {outcome.key[1] for outcome in wanted})
@@ -37,9 +44,11 @@ def _entity_ids(connection: Connection, wanted: dict[Outcome, str]) -> dict[Key,
     ids = {(kind, key): number for kind, key, number in rows}
     new = [outcome for outcome in wanted if outcome.key not in ids]
     ids.update(zip((outcome.key for outcome in new), count(next_id(connection, entities))))
-    blanks = [
-        (ids[o.key], *o.key, wanted[o], o.authority, 0, 0, o.given_name, o.renamed) for o in new
-    ]
+    blanks = []
+    for one in new:
+        name, given = wanted[one], (one.given_name, one.renamed)
+        words = _words(name, one.key[1])
+        blanks.append((ids[one.key], *one.key, name, one.authority, 0, 0, *given, words))
     insert_rows(connection, entities, blanks)
     return ids
 
@@ -74,9 +83,18 @@ def _spelling_ids(
     return ids
 
 
+def _update(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    """Each row has its id under `own`."""
+    if rows:
+        connection.execute(update(table).where(table.c.id == bindparam("own")), rows)
+
+
 def _show_best_names(connection: Connection, ids: Iterable[int]) -> None:
     outdated = among(connection, entities.c.id, ids) & (entities.c.name != _SHOWN_NAME)
-    connection.execute(update(entities).where(outdated).values(name=_SHOWN_NAME))
+    query = select(entities.c.id, entities.c.name_key, _SHOWN_NAME).where(outdated)
+    found = connection.execute(query)
+    rows = [{"own": own, "name": name, "words": _words(name, key)} for own, key, name in found]
+    _update(connection, entities, rows)
 
 
 def _recount(
@@ -155,8 +173,7 @@ def regroup(connection: Connection, keys: Iterable[str]) -> None:
         {"own": key, "authority": o.authority, "given_name": o.given_name, "renamed": o.renamed}
         for key, o in described.items()
     ]
-    for table, rows in ((spellings, moves), (entities, descriptions)):
-        if rows:
-            connection.execute(update(table).where(table.c.id == bindparam("own")), rows)
+    _update(connection, spellings, moves)
+    _update(connection, entities, descriptions)
     _count_afresh(connection, {key for key in changed if key})
     _show_best_names(connection, described)

@@ -1,6 +1,7 @@
 """A document's mentions as the index keeps them: named, and with corrections applied."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -70,7 +71,7 @@ def _rows(
 ) -> Iterator[MentionRow]:
     text, layout = document.text, document.layout
     named = [(m, _name(text, m), bool(hidden) and m in hidden) for m in found]
-    full = full_names({name for m, name, gone in named if m.type == PERSON and not gone})
+    full = full_names(Counter(name for m, name, gone in named if m.type == PERSON and not gone))
     for mention, name, gone in named:
         if not gone and name in full:
             spelling = Spelling(name.type, name.spelling, full[name].key, name.key)

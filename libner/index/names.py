@@ -35,7 +35,7 @@ _BETWEEN_INITIALS = re.compile(r"(?<=\b\w) (?=\w\b)")
 _ARTICLE = re.compile(r"^the (?=.)")
 _SPELT_OUT = {"&": "and", "co": "company", "corp": "corporation", "ltd": "limited"}
 _PLACE_WORDS = {"st": "saint", "mt": "mount", "ft": "fort"}
-_PEOPLES = re.compile(r"^(\w{2,}(?:an|ist|ite|[aeiou]i|crat|olic|tant)|arab|greek|jew|turk)s$")
+_PLURAL = re.compile(r"(?<=[^\W\d]{2}[^\W\dsu])s$|(?<=\w{4})men$")  # of peoples, mostly
 
 
 class Name(NamedTuple):
@@ -126,7 +126,9 @@ def _other(name: str, kind: str) -> Name:
         words[0] = _PLACE_WORDS.get(words[0], words[0])
         if kind == "ORG":
             words[1:] = [_SPELT_OUT.get(word, word) for word in words[1:]]
-    key = _PEOPLES.sub(r"\1", " ".join(words)) if kind == "MISC" else " ".join(words)
+    key = " ".join(words)
+    if kind == "MISC":
+        key = _PLURAL.sub(lambda ending: "man" * (ending[0] == "men"), key)
     return Name(kind, _LAST_STOP.sub("", bare if kind == "LOC" else name), key)  # Lloyd's is whole
 
 

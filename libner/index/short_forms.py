@@ -1,12 +1,13 @@
 """Within one document, `Holmes` joins `Sherlock Holmes` when there is no other candidate."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 from libner.index import titles
 from libner.index.names import Name, is_single
 
 _MOST_NAMESAKES = 50  # beyond that the document is a directory, where nothing is short for anything
+_FEW = 3  # mentions
 _GENERATIONS = ("jr", "sr", "jun", "sen")
 _MENS = titles.MISTER | titles.OFFICES
 _WOMENS = titles.MAIDENS | titles.WIVES
@@ -15,7 +16,8 @@ _WOMENS = titles.MAIDENS | titles.WIVES
 class _Person:
     """The names in a document that have one key."""
 
-    def __init__(self, names: list[Name]) -> None:
+    def __init__(self, names: dict[Name, int]) -> None:
+        self.mentions = sum(names.values())
         self.name = min(names, key=lambda name: (name.spelling.isupper(), name.spelling))
         self.titles = {name.title for name in names}
         words = self.name.words
@@ -39,9 +41,18 @@ class _Person:
             and not (other.titles & _WOMENS and not self.is_woman)
         )
 
+    def has_surname(self, words: tuple[str, ...]) -> bool:
+        return self.words[-len(words) :] == words
+
+    def is_known_enough_for(self, short: tuple[str, ...], mentions: int) -> bool:
+        """Forenames are widely shared: one passing Joseph Lister does not claim every Joseph."""
+        if self.words == short:  # nor one Queen Mary every Mary
+            return mentions <= _FEW * self.mentions
+        return self.has_surname(short) or self.mentions > 1 or mentions <= _FEW
+
     def answers_to(self, short: Name) -> bool:
-        title, as_surname = short.title, self.words[-len(short.words) :] == short.words
-        if title in _MENS:
+        title, as_surname = short.title, self.has_surname(short.words)
+        if title in _MENS or (title in titles.RANKS and as_surname):
             return as_surname and not self.is_wife and (title in self.titles or not self.is_woman)
         if title in titles.MAIDENS:
             return not self.is_wife and (self.is_woman or len(self.words[0]) == 1)
@@ -50,10 +61,10 @@ class _Person:
         return not self.is_wife
 
 
-def _people(names: Iterable[Name]) -> list[_Person]:
-    by_key = defaultdict(list)
+def _people(names: Iterable[Name], mentions: Mapping[Name, int]) -> list[_Person]:
+    by_key: dict[str, dict[Name, int]] = defaultdict(dict)
     for name in names:
-        by_key[name.key].append(name)
+        by_key[name.key][name] = mentions[name]
     return [_Person(same) for same in by_key.values()]
 
 
@@ -72,13 +83,13 @@ def _join_initials(people: list[_Person]) -> dict[str, _Person]:
     return joined
 
 
-def _join_singles(singles: list[Name], candidates: list[_Person]) -> dict[Name, Name]:
+def _join_singles(singles: dict[Name, int], candidates: list[_Person]) -> dict[Name, _Person]:
     """`singles` have the same words, under one title or another or none."""
     joined, left = {}, []
     for name in filter(lambda name: name.title, singles):
         fitting = [person for person in candidates if person.answers_to(name)]
         if len(fitting) == 1 and (name.title not in titles.MAIDENS or fitting[0].is_woman):
-            joined[name] = fitting[0].name
+            joined[name] = fitting[0]
         else:
             left.append(name)
     bare = [name for name in singles if not name.title]
@@ -87,22 +98,23 @@ def _join_singles(singles: list[Name], candidates: list[_Person]) -> dict[Name, 
     fitting = [person for person in candidates if person.answers_to(bare[0])]
     is_forename = bare[0].words[0] in titles.WOMENS_FORENAMES
     # Lincoln is not Mrs. Lincoln, but Victoria may be Queen Victoria.
-    fitting += _people(name for name in left if is_forename or name.title in titles.RANKS)
+    fitting += _people((n for n in left if is_forename or n.title in titles.RANKS), singles)
     is_family = not is_forename and any(name.title in _WOMENS for name in left)
     if len(fitting) == 1 and not (is_family and fitting[0].is_woman):
-        joined.update(dict.fromkeys(bare, fitting[0].name))
+        joined.update(dict.fromkeys(bare, fitting[0]))
     return joined
 
 
-def full_names(persons: Collection[Name]) -> dict[Name, Name]:
-    """For each short form among a document's persons, the name that it stands for."""
-    singles, longer = defaultdict(list), []
-    for name in persons:
+def full_names(persons: Mapping[Name, int]) -> dict[Name, Name]:
+    """For each short form among a document's persons and their counts, the name it stands for."""
+    singles: dict[tuple[str, ...], dict[Name, int]] = defaultdict(dict)
+    longer = []
+    for name, mentions in persons.items():
         if is_single(name.words):
-            singles[name.words].append(name)
+            singles[name.words][name] = mentions
         elif "and" not in name.words and "&" not in name.words:
             longer.append(name)
-    people = _people(longer)
+    people = _people(longer, persons)
     fuller = _join_initials(people)
     joined = {name: fuller[name.key].name for name in longer if name.key in fuller}
     by_word = defaultdict(list)
@@ -112,6 +124,8 @@ def full_names(persons: Collection[Name]) -> dict[Name, Name]:
                 by_word[word].append(person)
     for words, same in singles.items():
         if words and len(words[-1]) > 1 and len(by_word[words[-1]]) <= _MOST_NAMESAKES:
-            own = [p for p in by_word[words[-1]] if words in (p.words[:1], p.words[-len(words) :])]
-            joined.update(_join_singles(same, own) if own or len(same) > 1 else ())
+            own = [p for p in by_word[words[-1]] if p.words[:1] == words or p.has_surname(words)]
+            for name, person in _join_singles(same, own).items():
+                if person.is_known_enough_for(words, sum(same.values())):
+                    joined[name] = person.name
     return joined

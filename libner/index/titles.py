@@ -6,7 +6,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 # All are folded, as in a key. Those of the first two sets are no part of a name.
-MISTER = _words("mr mister master monsieur herr signor senor")
+MISTER = _words("mr mister monsieur herr signor senor")
 OFFICES = _words(
     """admiral adm alderman ald archbishop attorney bishop brig capt captain cardinal chairman
     chancellor col colonel commissioner commodore congressman constable corporal deacon detective
@@ -14,12 +14,12 @@ OFFICES = _words(
     lord lt maj major marshal mayor pres president prof professor rabbi rep representative rev revd
     reverend rt sec secretary sen senator sergeant sergt sgt sheriff squire"""
 )
-MAIDENS = _words("miss ms mlle mademoiselle fraulein signorina senorita aunt dame")
+MAIDENS = _words("miss ms mlle mademoiselle fraulein signorina senorita aunt dame sister")
 WIVES = _words(  # may be followed by the husband's name
     """mrs mistress madam madame mme frau signora senora lady widow baroness countess duchess
     queen princess empress"""
 )
-RANKS = _words("king prince emperor pope czar tsar sultan sir uncle")
+RANKS = _words("king prince emperor pope czar tsar sultan sir uncle master father brother friar")
 TITLES = MISTER | OFFICES | MAIDENS | WIVES | RANKS
 ABBREVIATED = _words(
     """adm ald brig capt col dr gen gov hon lieut lt maj mlle mme mr mrs ms pres prof rep rev revd

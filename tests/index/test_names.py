@@ -4,12 +4,14 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import select
 
 from libner.index.database import open_index
 from libner.index.exported import exported_documents
 from libner.index.lookup import find_entities
 from libner.index.names import key_of, name_of, spelling_of
 from libner.index.queries import top_entities
+from libner.index.tables.names import entities
 from tests.indexes import write_index
 
 
@@ -51,7 +53,8 @@ def test_facet_spellings(written, kind, spelling):
         ("LOC", ["Zürich", "Zurich", "Zu\u0308rich's"]),
         ("ORG", ["The Times", "Times"]),
         ("ORG", ["Harper & Co.", "Harper and Company"]),
-        ("MISC", ["American", "Americans"]),
+        ("MISC", ["Quaker", "Quakers"]),
+        ("MISC", ["Englishman", "Englishmen"]),
         ("PER", ["H. G. Wells", "H.G. WELLS", "Mr. H. G. Wells", "Wells, H. G."]),
         ("PER", ["Mr. Seward", "Secretary Seward", "SEWARD'S", "Mr.Seward"]),
         ("PER", ["Wm. Blake", "William Blake, Esq.", "blake, william"]),
@@ -96,9 +99,13 @@ def test_a_facet_value_leads_back_to_its_key(text, kind):
 @pytest.mark.parametrize(
     ("text", "names"),
     [
-        ("[Holmes] met Mr. [Sherlock Holmes]. Mr. [Holmes]! [S. Holmes]", ["Sherlock Holmes"] * 4),
+        (
+            "[Holmes] met Mr. [Sherlock Holmes]. Master [Holmes]! [S. Holmes]",
+            ["Sherlock Holmes"] * 4,
+        ),
         ("[Holmes], [Sherlock Holmes], [Mycroft Holmes]", None),
         ("[Tom] is [Tom Sawyer]", ["Tom Sawyer"] * 2),
+        ("[Joseph Lister]; [Joseph], [Joseph], [Joseph] and [Joseph]", None),
         ("[James] and [Henry James] and [James Joyce]", None),
         ("Mr. [Bennet] and Mrs. [Bennet]", ["Mr. Bennet", "Mrs. Bennet"]),
         (
@@ -145,6 +152,14 @@ def test_spellings_share_a_facet_under_the_best_one(db):
     write_index(db, {"b": "Nothing."})
     with open_index(db) as connection:
         assert top_entities(connection, "LOC", 1)[0]["name"] == "NEW-YORK"
+
+
+def test_an_entity_s_words_follow_its_name(db):
+    for text, words in (("Saint Ives", " saint ives"), ("St. Ives", " st ives saint")):
+        write_index(db, {"a": "[SAINT IVES|LOC]"})
+        write_index(db, {"b": f"[{text}|LOC]"})
+        with open_index(db) as connection:
+            assert connection.scalar(select(entities.c.words)) == words
 
 
 def test_counts_always_equal_the_mentions(db):

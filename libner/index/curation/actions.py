@@ -132,7 +132,11 @@ def reject(connection: Connection, document: str, start: int) -> list[Listed]:
         places = letters.best_places(name, before, after)
         occurrence = 1 + sum(end <= start for _, end in places)
         new = Correction("reject", mention.type, " ".join(name.split()), document=document)
-        anchor = {"before": before or None, "after": after or None, "occurrence": occurrence}
+        anchor: dict[str, Any] = {
+            "before": before or None,
+            "after": after or None,
+            "occurrence": occurrence,
+        }
         return record(connection, [new._replace(**anchor, fingerprint=fingerprint_of(text))])
 
 

@@ -36,6 +36,7 @@ _LIST_FIELDS = {
     **dict.fromkeys(["authority", "authority_uri", "uri", "url"], "authority"),
     "type": "type",
 }
+_LINES_ABOVE_A_LIST = 100
 _SEVERAL_CELLS = re.compile(r"\t|://|[,;|] ?(?:PER|LOC|ORG|MISC)\b|^(?:PER|LOC|ORG|MISC)[,;|]")
 
 _Rows = list[tuple[int | None, Correction]]  # each with its id, if it has one
@@ -88,8 +89,8 @@ def _sort_out(
 ) -> tuple[dict[int, Correction], list[Correction]]:
     """The edited rows by id, and the new ones. What `rows` have is taken out of `left`."""
     known, numbers, unknown = set(left.values()), defaultdict(list), []
-    for number, one in reversed(left.items()):
-        numbers[one].append(number)
+    for own, one in reversed(left.items()):
+        numbers[one].append(own)
     for number, one in rows:
         if numbers[one]:
             del left[numbers[one].pop()]
@@ -111,7 +112,7 @@ def _sort_out(
 def _unmatched(connection: Connection, made: list[Correction]) -> int:
     """How many are about a name or document that the index does not have."""
     named = [(one.type, one.name_keys()[0]) for one in made if one.action != "reject"]
-    keys, found = {key for _, key in named}, set()
+    keys, found = {key for _, key in named}, set[tuple[str, ...]]()
     made_anew = func.coalesce(corrections.c.new_type, corrections.c.type), corrections.c.new_key
     for kind, key in ((spellings.c.type, spellings.c.name_key), made_anew):
         query = select(kind, key).where(among(connection, key, keys))
@@ -141,7 +142,10 @@ def _list_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Of a CSV file with a header, or of a plain list, where a comma is part of the name."""
     lines = read_lines(path)
     header = find_header(
-        path, lines, _LIST_FIELDS, lambda found: "name" in found and len(found) > 1
+        path,
+        lines[:_LINES_ABOVE_A_LIST],
+        _LIST_FIELDS,
+        lambda found: "name" in found and len(found) > 1,
     )
     header = header or find_header(path, lines[:1], _LIST_FIELDS, lambda found: "name" in found)
     if header and len(header.fields) > 1:

@@ -63,7 +63,8 @@ def _slips(ranked: Sequence[_Entity]) -> Iterator[_Pair]:
             if other is entity or _differ_in_earnest(key, other.name_key):
                 continue
             is_rare = entity.mentions * _RARER <= other.mentions or len(letters) > 9
-            if variant == shape or (is_rare and OSA.distance(key, other.name_key) == 1):
+            is_near = key[0] == other.name_key[0] and OSA.distance(key, other.name_key) == 1
+            if variant == shape or (is_rare and is_near):
                 yield entity, other, "spelling"
                 break
 
@@ -96,6 +97,8 @@ def _short_forms(ranked: Sequence[_Entity]) -> Iterator[_Pair]:
             continue
         full = [(e, n) for e, n in family if not is_single(n.words) and n.title not in titles.WIVES]
         for entity, name in family:
+            if name.words[-1] in titles.WOMENS_FORENAMES:
+                continue
             is_woman = name.title in titles.WIVES | titles.MAIDENS
             fitting = [
                 (other, fuller.words)
@@ -129,7 +132,7 @@ def _same_authority(ranked: Sequence[_Entity]) -> Iterator[_Pair]:
 def suggestions(
     connection: Connection, kind: str | None = None, limit: int | None = 50, name: str | None = None
 ) -> list[dict[str, Any]]:
-    """Merges, those that move the most mentions first: all, or those of one type or name."""
+    """Merges, those of well attested names first: all, or those of one type or name."""
     kind = kind and type_named(kind, known_types(connection))
     query = select(*entities.c[_Entity._fields])
     own = find_entities(connection, name) if name else []
@@ -150,7 +153,7 @@ def suggestions(
             )
             if is_asked and not are_two:
                 found.setdefault(frozenset((one.id, other.id)), (one, other, reason))
-    pairs = sorted(found.values(), key=lambda p: (-p[0].mentions, -p[1].mentions, p[0].name))
+    pairs = sorted(found.values(), key=lambda p: (-min(p[0].mentions, p[1].mentions), p[0][1:3]))
     cells = [
         ("merge", a.type, a.name, a.mentions, b.type, b.name, b.mentions, reason)
         for a, b, reason in pairs[:limit]

@@ -1,8 +1,21 @@
 """Mentions, and the names that they fall under."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 
 from libner.index.tables.columns import LargeInteger, SortedText, id_column, link, schema
+
+_SHORT = text("short_key IS NOT NULL")  # or Postgres would seek the nulls in that index
 
 # A facet value. It has a row only while some mention counts for it.
 entities = Table(
@@ -17,6 +30,7 @@ entities = Table(
     Column("documents", Integer, nullable=False),
     Column("given_name", Text),  # by a curator; shown if `renamed`, or if no document has it
     Column("renamed", Boolean, nullable=False),
+    Column("words", SortedText, nullable=False),  # of name and key, each after a space
     UniqueConstraint("name_key", "type"),
     Index("entities_by_count", "type", "mentions"),
 )
@@ -34,7 +48,7 @@ spellings = Table(
     Column("mentions", Integer, nullable=False),
     Column("short_key", SortedText),  # a short form's own key; `name_key` is then the full name's
     Column("hidden", Boolean, nullable=False),  # hidden mentions have spellings of their own
-    Index("spellings_by_short_key", "short_key"),
+    Index("spellings_by_short_key", "short_key", sqlite_where=_SHORT, postgresql_where=_SHORT),
     Index("spellings_by_key", "name_key"),
     Index("spellings_by_entity", "entity_id"),
 )
