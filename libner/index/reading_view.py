@@ -1,6 +1,7 @@
 """One part of a document at a time, so that a long book is never loaded whole."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -67,8 +68,14 @@ class ReadingView:
         first = passages.c.id == self._first_passage(part)
         return self._connection.scalar(select(passages.c.start_offset).where(first)) or 0
 
+    def parts_with(self, starts: Iterable[int]) -> list[int]:
+        """For the starts of mentions or passages."""
+        every = range(1, self.parts + 1)
+        return sorted({bisect_right(every, start, key=self._start) for start in starts})
+
     def part_at(self, offset: int) -> int:
-        return bisect_right(range(1, self.parts + 1), offset, key=self._start)
+        [part] = self.parts_with([offset])
+        return part - (offset < self._cut(self._start(part)))
 
     def page_start(self, page: int) -> int | None:
         """A blank page may be missing: then the next one's."""

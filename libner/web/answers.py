@@ -71,7 +71,7 @@ def document(visit: Visit, index: Connection) -> Answer:
         return answer | {"last_page": None, "matching_parts": [], "part": None}
     named = view.mentions_sought(query)
     starts = [*(start for start, _ in named), *view.passages_sought(query)]
-    matching = sorted(set(map(view.part_at, starts)))
+    matching = view.parts_with(starts)
     number, offset = _wanted_place(visit.fields, view)
     number = number or min(matching, default=1)
     part = view.part(number)

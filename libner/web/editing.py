@@ -46,10 +46,14 @@ def correct(visit: Visit, index: Connection, form: Fields) -> str:
     done = last.get("id", "nothing")
     if form.text("back") == "suggestions":
         return visit.url("suggestions", type=form.text("type"), done=done)
+    if form.text("back") == "document" and last.get("document"):
+        return (
+            visit.url(f"documents/{last['document']}", at=form.text("start"), done=done) + "#here"
+        )
     kind, name = (last.get(f"new_{key}") or last.get(key) for key in ("type", "name"))
-    result = f"{kind}:{name}" if last else form.text("name")
+    result = f"{kind}:{name}" if last and action != "reject" else form.text("name")
     if len(find_entities(index, result)) == 1:
-        return visit.url("entity", name=result, done=done)
+        return visit.url("entity", form.kept("page", "limit"), name=result, done=done)
     return visit.url("corrections", done=done)
 
 

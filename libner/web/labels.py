@@ -25,6 +25,10 @@ def in_type_order(kinds: Iterable[str], every: bool = False) -> list[str]:
     return [kind for kind in _TYPES if every or kind in present] + sorted(present - set(_TYPES))
 
 
+def bare_name(typed: str) -> str:
+    return typed.split(":", 1)[-1]
+
+
 def language_label(code: str) -> str:
     return Lang(code).name if is_language(code) else code
 
@@ -54,8 +58,8 @@ def dates(document: Mapping[str, Any]) -> str:
 
 
 def heading(document: Mapping[str, Any]) -> str:
-    untitled = ", ".join(filter(None, (document["path"], document["record"])))
-    return document["title"] or untitled
+    source = document["container"] or document["path"].rpartition("/")[2]
+    return document["title"] or ", ".join(filter(None, (source, document["record"])))
 
 
 def is_web_address(url: str | None) -> bool:

@@ -21,7 +21,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals.update(labels=labels, bars=bars, download_formats=STREAM_FORMATS.values())
-_TEMPLATES.filters["language_label"] = labels.language_label
+_TEMPLATES.filters.update(language_label=labels.language_label, bare_name=labels.bare_name)
 
 
 def page(visit: Visit, name: str, values: dict[str, Any], status: int = 200) -> Response:

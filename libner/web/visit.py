@@ -42,7 +42,9 @@ class Fields:
 
     def __init__(self, sent: Iterable[tuple[str, Any]]) -> None:
         clean = ((storable(key), storable(str(value)).strip()) for key, value in sent)
-        self.pairs: Pairs = list(dict.fromkeys(pair for pair in clean if pair[1]))
+        # Only lists may repeat; of any other field the last counts.
+        once = {(k, v if k in _LISTS else None): (k, v) for k, v in clean if v}
+        self.pairs: Pairs = list(once.values())
         self._values = ImmutableMultiDict(self.pairs)
 
     def text(self, key: str, default: str = "") -> str:
@@ -50,6 +52,9 @@ class Fields:
 
     def all(self, *keys: str) -> list[str]:
         return [value for key in keys for value in self._values.getlist(key)]
+
+    def kept(self, *keys: str) -> Pairs:
+        return [pair for pair in self.pairs if pair[0] in keys]
 
     def required(self, key: str) -> str:
         if not self.text(key):
@@ -97,11 +102,8 @@ class Visit:
             raise HTTPException(400, "'min_score' must be a number from 0 to 1.") from None
         return SearchQuery(**filters, min_score=score, public=True)
 
-    def kept(self, *keys: str) -> Pairs:
-        return [pair for pair in self.fields.pairs if pair[0] in keys]
-
     def filters(self, *without: str) -> Pairs:
-        return self.kept(*(key for key in (*FILTERS, "sort") if key not in without))
+        return self.fields.kept(*(key for key in (*FILTERS, "sort") if key not in without))
 
     def url(self, path: str = "", pairs: Iterable[tuple[str, Any]] = (), **changes: Any) -> str:
         """Names go in the query, where a slash or `..` is only text. None leaves a field out."""

@@ -24,11 +24,11 @@ def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db,
     page = open_page(site.origin)
     page.get_by_label("Words or a name").press_sequentially("nightin")
     page.get_by_role("option", name="Florence Nightingale").first.click()
-    expect(page.get_by_label("Your search")).to_contain_text("Florence Nightingale")
+    expect(page.get_by_role("list", name="Your search")).to_contain_text("Florence Nightingale")
     click(page.get_by_role("region", name="Places"), "Scutari")
-    expect(page.get_by_label("Your search")).to_contain_text("Scutari")
+    expect(page.get_by_role("list", name="Your search")).to_contain_text("Scutari")
     page.get_by_role("link", name=re.compile(r"^\d{3}0s$")).first.click()
-    expect(page.get_by_label("Your search")).to_contain_text("From")
+    expect(page.get_by_role("list", name="Your search")).to_contain_text("From")
     page.locator(".hits h3 a").first.click()
     expect(page.locator("article .LOC mark").first).to_have_text("Scutari")
 
@@ -113,7 +113,7 @@ def test_awkward_names_are_completed_as_text(serve, open_page, sqlite_db):
     for name in AWKWARD_NAMES[:6]:
         page.get_by_label("Words or a name").fill("odd")
         page.get_by_role("listbox").get_by_text(f"Odd {name}").click()
-        expect(page.get_by_label("Your search")).to_contain_text(name)
+        expect(page.get_by_role("list", name="Your search")).to_contain_text(name)
         heading(page).to_have_text("1 document")
 
 

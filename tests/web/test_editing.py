@@ -14,7 +14,7 @@ def test_each_correction_shows_its_result_and_can_be_undone(serve, letters):
         ("rename", {"name": "LOC:Paris", "new_name": "Paris (France)"}, "Paris (France)", "to"),
         ("retype", {"name": "LOC:Alaska", "new_type": "MISC"}, "Alaska", "to MISC"),
         ("authority", {"name": "PER:John Bigelow", "uri": viaf}, "John Bigelow", viaf),
-        ("reject", {"document": key, "start": 0}, "William Seward", "On the blockade"),
+        ("reject", {"document": key, "start": 0, "back": "document"}, "On the blockade", "Rej"),
         ("add", {"type": "ORG", "name": "blockade"}, "blockade", "Added ORG"),
         ("block", {"name": "PER:Ever Yours"}, "Corrections", "Blocked PER Ever Yours"),
     ]:

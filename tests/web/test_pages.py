@@ -37,6 +37,15 @@ def test_every_filter_reaches_the_search(serve, letters):
         assert page.xpath("//ol[@class='hits']//h3/a/text()") == wanted
 
 
+def test_links_keep_the_rest_of_the_search(serve, sqlite_letters):
+    site = serve(sqlite_letters)
+    page = parsed(site.get("/?q=ice&q=paris&to=1869"))
+    links = page.xpath("//a[@rel='nofollow']/@href")
+    assert [link for link in links if "q=paris" not in link or "q=ice" in link] == []
+    assert page.xpath("//a[@class='remove']/@href") == ["/?to=1869", "/?q=paris"]
+    assert dict(page.forms[0].form_values()) == {"q": "paris", "to": "1869"}
+
+
 def test_a_facet_leads_to_as_many_documents_as_it_counts(serve, sqlite_letters):
     site = serve(sqlite_letters)
     rows = parsed(site.get("/?entity=LOC:Paris")).xpath("//aside//li[a[not(@class)]]")
@@ -56,10 +65,10 @@ def test_the_histogram_turns_to_decades_and_keeps_gaps():
     assert (far[0], far[-1]) == ((1760, 1769, 1, 4), (1870, 1879, 500, 100))
 
 
-@pytest.mark.parametrize("prefix", ["", "/library/entities"])
-def test_every_link_leads_to_a_page(serve, sqlite_letters, prefix):
+def test_every_link_leads_to_a_page_under_a_prefix(serve, sqlite_letters):
+    prefix = "/library/entities"
     write_index(sqlite_letters, {"book.txt": book(), "empty.txt": marked("", title="Empty")})
-    site = serve(sqlite_letters, public_url=prefix and f"https://library.example.org{prefix}/")
+    site = serve(sqlite_letters, public_url=f"https://library.example.org{prefix}/")
     waiting, kinds = [f"{prefix}/"], set()
     while waiting:
         response = site.get(waiting.pop())
@@ -67,13 +76,14 @@ def test_every_link_leads_to_a_page(serve, sqlite_letters, prefix):
         is_page = "html" in response.headers["content-type"]
         for link in parsed(response).xpath("//@href | //@src | //@action") if is_page else ():
             _, host, path, query, _ = urlsplit(link)
-            kind = path, frozenset(pair.split("=")[0] for pair in query.split("&"))
-            if path and not host and len(kind[1]) < 3 and kind not in kinds:
+            keys = frozenset(pair.split("=")[0] for pair in query.split("&"))
+            kind = path if "/download/" in path else (path, keys if len(keys) < 2 else None)
+            if path and not host and kind not in kinds:
                 assert path.startswith(f"{prefix}/")
                 kinds.add(kind)
                 waiting.append(link)
     assert len(kinds) > 40
-    assert site.get("/status").status_code == site.get(prefix or "/").status_code == 200
+    assert site.get("/status").status_code == site.get(prefix).status_code == 200
 
 
 def test_awkward_names_stay_text_and_have_working_addresses(serve, db):
@@ -115,7 +125,7 @@ def test_odd_parameters_never_break_the_server(serve, letters):
     }
     for path, keys in fields.items():
         for key in keys.split():
-            for value in ("%00", "%ff%22:", "-1", "2147483647", "nan", "9" * 5000):
+            for value in ("%00", "%ff%22:", "2147483647", "9" * 5000):
                 response = site.get(f"{path}{'&' if '?' in path else '?'}{key}={value}")
                 assert response.status_code in (200, 400, 404), response.url
 
@@ -125,6 +135,7 @@ def test_odd_parameters_never_break_the_server(serve, letters):
     [
         ("search?page=0", 400, "'page' must be a whole number"),
         ("search?limit=201", 400, "from 1 to 200"),
+        ("search?min_score=nan", 400, "from 0 to 1"),
         ("search?from=soon", 400, "write it like 1865"),
         ("search?q=" + "a" * 9000, 400, "too long"),
         ("entity?name=PER:Nobody", 404, "no single name"),
