@@ -31,7 +31,8 @@ from tests.postgres_server import PostgresServer
 
 _DENSE, _PROSE = 4, 25  # words for each mention
 _RUNS, _FEWEST_RUNS, _SECONDS_PER_QUERY = 40, 7, 2
-# The same counts as `libner entities --type PER --limit 20` gives.
+# The same counts as `libner entities --type PER --limit 20` gives, in their quickest form:
+# SQLite needs only an index for it.
 _GROUP_BY = text(
     "SELECT entity_id, count(*), count(DISTINCT document_id) FROM mentions "
     "JOIN spellings ON spellings.id = spelling_id WHERE type = 'PER' "
@@ -111,7 +112,7 @@ def _milliseconds(work: Callable[[], object]) -> tuple[float, float]:
 
 
 def queries(connection: Connection) -> dict[str, tuple[Callable[[], object], int | None]]:
-    """Each with the least ratio that we aim for. A search has 20 hits and all facet counts."""
+    """Each with the ratio to beat at five million. A search has 20 hits and all facet counts."""
     names = ["{type}:{name}".format(**row) for row in top_entities(connection)]
     commonest, hundredth, middle = names[0], names[:100][-1], len(names) // 2
     medians = cycle(names[middle : middle + _RUNS])  # one alone may happen to be in a letter
@@ -142,13 +143,15 @@ def queries(connection: Connection) -> dict[str, tuple[Callable[[], object], int
     }
 
 
-def _query_rows(db: str) -> Iterator[tuple[object, ...]]:
+def _query_rows(db: str, has_aims: bool) -> Iterator[tuple[object, ...]]:
     with open_index(db) as connection:
         plain = None
         for name, (work, aim) in queries(connection).items():
             median, slow = _milliseconds(work)
             plain = plain or median
-            verdict = f"{aim}: {'met' if plain / median >= aim else 'MISSED'}" if aim else ""
+            verdict = ""
+            if aim and has_aims:
+                verdict = f"{aim}: {'met' if plain / median >= aim else 'MISSED'}"
             yield name, f"{median:,.1f}", f"{slow:,.1f}", f"{plain / median:,.1f}", verdict
 
 
@@ -202,7 +205,7 @@ def main() -> None:
         indexes = _indexes(folder, server, shapes)
         _head("Database", "Mentions", "Query", "Median ms", "95th ms", "Times faster", "Aim")
         for (database, mentions, density), db in indexes.items():
-            for row in _query_rows(db) if density == _DENSE else ():
+            for row in _query_rows(db, mentions == full) if density == _DENSE else ():
                 _line(database, f"{mentions:,}", *row)
         sizes = "Documents", "Names", "MB", "Bytes per byte of text"
         _head("Database", "Mentions", "Words per mention", *sizes)

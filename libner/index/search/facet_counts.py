@@ -4,13 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Select,
-    func,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from libner.index.bulk import among
 from libner.index.collections import all_collections
@@ -21,47 +15,54 @@ from libner.index.tables.holdings import documents
 from libner.index.tables.names import entities, occurrences
 
 Counts = list[dict[str, Any]]  # of `value` and `documents`
-_LARGE_SHARE = 8  # a result is large if it has more than one document in so many
+_LARGE_SHARE = 8  # a result is large if it has at least one document in so many
+_ROWS_AT_ONCE = 500
 
 
-def _commonest(counts: Counter[str], size: int | None) -> Counts:
+def _commonest(counts: Counter[str], size: int) -> Counts:
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     return [{"value": value, "documents": number} for value, number in ranked[:size]]
 
 
+def _split(lists: Counter[str | None], separator: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for listed, number in lists.items():
+        for value in set(listed.split(separator)) if listed else ():
+            counts[value] += number
+    return counts
+
+
+def _in_time(periods: Counter[str | None], step: int) -> Counts:
+    """A period is its first year and its last, run together."""
+    counts: Counter[int] = Counter()
+    for period, number in periods.items():
+        if period:
+            for year in range(int(period[:4]) // step * step, int(period[4:]) + 1, step):
+                counts[year] += number
+    return [{"value": year, "documents": number} for year, number in sorted(counts.items())]
+
+
 def catalogue_counts(connection: Connection, result: DocumentSet, size: int) -> dict[str, Counts]:
     """A document counts once for each of its creators and languages, and each year of its range."""
-    counts: dict[str, Counter[Any]] = {
-        name: Counter()
-        for name in ("collection", "format", "creator", "language", "year", "decade")
-    }
+    ends = documents.c.date, func.coalesce(documents.c.date_end, documents.c.date)
+    first, last = (func.substr(date, 1, 4) for date in ends)
+    columns = (*documents.c["collection_id", "format", "creator", "language"], first.concat(last))
+    tallies: list[Counter[Any]] = [Counter() for _ in columns]
+    # Counted here in one pass, since SQLite would sort the documents anew for each facet.
+    rows = connection.execute(select(*columns).where(result.holds(documents.c.id)))
+    for part in rows.partitions(_ROWS_AT_ONCE):
+        for tally, values in zip(tallies, zip(*part, strict=True), strict=True):
+            tally.update(values)
+    homes, formats, creators, languages, periods = tallies
     names = {collection.id: collection.name for collection in all_collections(connection)}
-    first = func.substr(documents.c.date, 1, 4).label("first_year")
-    last = func.substr(documents.c.date_end, 1, 4).label("last_year")
-    kinds = (*documents.c["collection_id", "format", "language"], first, last)
-    grouped = select(func.count()).where(result.holds(documents.c.id))
-    periods: Counter[tuple[int, int]] = Counter()
-    for number, home, form, languages, start, end in connection.execute(
-        grouped.add_columns(*kinds).group_by(*kinds)
-    ):
-        counts["collection"][names[home]] += number
-        counts["format"][form] += number
-        for language in set(languages.split(LANGUAGE_SEPARATOR)) if languages else ():
-            counts["language"][language] += number
-        if start:
-            periods[int(start), int(end or start)] += number
-    for (start, end), number in periods.items():
-        counts["year"].update(dict.fromkeys(range(start, end + 1), number))
-        counts["decade"].update(dict.fromkeys(range(start // 10 * 10, end + 1, 10), number))
-    creator = documents.c.creator
-    for number, creators in connection.execute(grouped.add_columns(creator).group_by(creator)):
-        for one in set(creators.split(CREATOR_SEPARATOR)) if creators else ():
-            counts["creator"][one] += number
-    in_time = {
-        name: [{"value": year, "documents": n} for year, n in sorted(counts.pop(name).items())]
-        for name in ("year", "decade")
+    return {
+        "collection": _commonest(Counter({names[key]: n for key, n in homes.items()}), size),
+        "format": _commonest(formats, size),
+        "creator": _commonest(_split(creators, CREATOR_SEPARATOR), size),
+        "language": _commonest(_split(languages, LANGUAGE_SEPARATOR), size),
+        "year": _in_time(periods, 1),
+        "decade": _in_time(periods, 10),
     }
-    return {name: _commonest(found, size) for name, found in counts.items()} | in_time
 
 
 def _count_by_document(
@@ -133,6 +134,6 @@ def entity_counts(
     connection: Connection, result: DocumentSet, sure: Sequence[ColumnElement[bool]], size: int
 ) -> dict[str, Counts]:
     """By type, the names that are in most of the result's documents."""
-    every = connection.scalar(select(func.count()).select_from(documents)) or 0
-    is_large = result.ids is None or len(result.ids) * _LARGE_SHARE > every
+    beyond = select(documents.c.id).offset(len(result.ids or ()) * _LARGE_SHARE).limit(1)
+    is_large = result.ids is None or connection.scalar(beyond) is None
     return (_count_by_name if is_large else _count_by_document)(connection, result, sure, size)

@@ -62,8 +62,9 @@ def described(
 
 
 def visible_mentions_of(entity_ids: Sequence[int], min_score: float | None) -> ColumnElement[bool]:
+    """Within one document: the 0 keeps Postgres from reading a name's mentions in all."""
     theirs = select(spellings.c.id).where(spellings.c.entity_id.in_(entity_ids))
-    visible = mentions.c.spelling_id.in_(theirs) & ~mentions.c.hidden
+    visible = (mentions.c.spelling_id + 0).in_(theirs) & ~mentions.c.hidden
     return visible & (mentions.c.score >= min_score) if min_score else visible
 
 
