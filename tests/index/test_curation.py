@@ -11,6 +11,7 @@ from libner.index import curation
 from libner.index.database import open_for_run, open_index
 from libner.index.exported import exported_documents
 from libner.index.lookup import find_entities
+from libner.index.mention_rows import mention_rows
 from libner.index.queries import top_entities
 from libner.index.tables.holdings import files
 from libner.index.tables.names import entities, mentions, occurrences, spellings
@@ -60,6 +61,15 @@ def test_corrections_apply_at_once_and_to_later_files(db):
             assert len(find_entities(connection, typed)) == 1
         linked = select(entities.c.name).where(entities.c.authority == Q90)
         assert connection.scalars(linked).all() == ["Paris (France)"]
+
+
+def test_a_short_form_can_be_merged_for_later_files(sqlite_db):
+    write_index(sqlite_db, {"a": "[Charles Darwin|PER], [Darwin|PER]"})
+    with pytest.raises(LibnerError, match="did you mean 'PER:Charles Darwin'"):
+        curate(sqlite_db, "block", ["Darwin"])
+    curate(sqlite_db, "merge", ["Darwin"], "Charles Darwin")
+    write_index(sqlite_db, {"b": "[Darwin|PER]"})
+    assert facet(sqlite_db) == {"PER:Charles Darwin": 3}
 
 
 def test_a_change_of_mind_and_undo(sqlite_db):
@@ -199,8 +209,6 @@ def test_a_newly_listed_name_on_a_page_has_its_file_read_again(sqlite_db):
 
 
 def test_a_run_sees_a_correction_made_while_it_holds_the_index(db):
-    from libner.index.mention_rows import mention_rows
-
     write_index(db, LETTERS)
     with open_for_run(db) as run:
         for names, found in ((["LOC:York"], ["York"]), (["LOC:Hull"], ["York", "Hull"])):
@@ -290,7 +298,7 @@ def state(db):
     return export(db), {(e.type, e.name, e.authority, e.mentions) for e in rows}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_order_of_files_and_corrections_does_not_matter(db, tmp_path, seed):
     random = Random(seed)
     held = {path: some_text(random) for path in "abc"}

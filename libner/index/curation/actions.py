@@ -14,7 +14,7 @@ from libner.index.curation.history import Listed, held, record
 from libner.index.database import write_transaction
 from libner.index.fulltext import text_of
 from libner.index.lookup import entities_named, find_entities, split_type, typed_keys
-from libner.index.names import LONGEST
+from libner.index.names import LONGEST, spelling_of
 from libner.index.tables.corrections import corrections
 from libner.index.tables.holdings import documents
 from libner.index.tables.names import entities, mentions, spellings
@@ -59,21 +59,23 @@ def _correct(connection: Connection, entity: Row[Any], action: str, **values: st
     return record(connection, [new])
 
 
+def _merged_name(connection: Connection, typed: str, target: Row[Any]) -> tuple[str, str] | None:
+    """Its type and name, unless it is the target already."""
+    if not entities_named(connection, typed) and target.id in find_entities(connection, typed):
+        # So far only a short form that has joined the target. From now on it counts everywhere.
+        return target.type, spelling_of(split_type(typed, [target.type])[1], target.type)
+    entity = _entity(connection, typed, target.type)
+    return None if entity.id == target.id else (entity.type, entity.name)
+
+
 def merge(connection: Connection, names: Sequence[str], into: str) -> list[Listed]:
     with write_transaction(connection):
-        types = {
-            row.type for n in names for row in _rows(connection, entities_named(connection, n))
-        }
+        ids = [key for name in names for key in entities_named(connection, name)]
+        types = {row.type for row in _rows(connection, ids)}
         target = _entity(connection, into, types.pop() if len(types) == 1 else None)
-        merged = {row.id: row for row in (_entity(connection, n, target.type) for n in names)}
-        merged.pop(target.id, None)
-        return record(
-            connection,
-            (
-                Correction("merge", e.type, e.name, target.type, target.name)
-                for e in merged.values()
-            ),
-        )
+        merged = dict.fromkeys(_merged_name(connection, name, target) for name in names)
+        new = [Correction("merge", *one, target.type, target.name) for one in merged if one]
+        return record(connection, new)
 
 
 def rename(connection: Connection, name: str, new_name: str) -> list[Listed]:
