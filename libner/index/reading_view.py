@@ -80,11 +80,15 @@ class ReadingView:
     def page_start(self, page: int) -> int | None:
         """A blank page may be missing: then the next one's."""
         later = (pages.c.document_id == self._row) & (pages.c.number >= page)
-        return self._connection.scalar(select(func.min(pages.c.start_offset)).where(later))
+        start: int | None = self._connection.scalar(
+            select(func.min(pages.c.start_offset)).where(later)
+        )
+        return start
 
     def last_page(self) -> int | None:
         own = pages.c.document_id == self._row
-        return self._connection.scalar(select(func.max(pages.c.number)).where(own))
+        last: int | None = self._connection.scalar(select(func.max(pages.c.number)).where(own))
+        return last
 
     def _rows(self, query: Any) -> list[dict[str, Any]]:
         return [dict(row) for row in self._connection.execute(query).mappings()]

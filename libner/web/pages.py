@@ -33,7 +33,12 @@ def _chosen_mention(visit: Visit, index: Connection, entity: Answer) -> Answer |
             first, last = at - part["start"], mention["end"] - part["start"]
             start = max(0, first - _AROUND)
             quoted = {"snippet": part["text"][start : last + _AROUND], "offset": at}
-            return view.about | mention | quoted | {"highlights": [(first - start, last - start)]}
+            return {
+                **view.about,
+                **mention,
+                **quoted,
+                "highlights": [(first - start, last - start)],
+            }
     return None
 
 

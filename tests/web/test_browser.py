@@ -1,4 +1,5 @@
 import re
+import shutil
 
 from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
@@ -17,20 +18,20 @@ def heading(page):
     return expect(page.get_by_role("heading", level=1))
 
 
-def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db, root):
-    examples = root / "examples/collection"
+def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db, root, tmp_path):
+    examples = shutil.copytree(root / "examples/collection", tmp_path / "collection")
     libner.annotate(db, examples)
     site = serve(db, edit=True)
     page = open_page(site.origin)
-    page.get_by_label("Words or a name").press_sequentially("nightin")
-    page.get_by_role("option", name="Florence Nightingale").first.click()
-    expect(page.get_by_role("list", name="Your search")).to_contain_text("Florence Nightingale")
-    click(page.get_by_role("region", name="Places"), "Scutari")
-    expect(page.get_by_role("list", name="Your search")).to_contain_text("Scutari")
-    page.get_by_role("link", name=re.compile(r"^\d{3}0s$")).first.click()
+    page.get_by_label("Words or a name").press_sequentially("seaco")
+    page.get_by_role("option", name="Mary Seacole").first.click()
+    expect(page.get_by_role("list", name="Your search")).to_contain_text("Mary Seacole")
+    click(page.get_by_role("region", name="Places"), "Jamaica")
+    expect(page.get_by_role("list", name="Your search")).to_contain_text("Jamaica")
+    click(page, "1850s")
     expect(page.get_by_role("list", name="Your search")).to_contain_text("From")
     page.locator(".hits h3 a").first.click()
-    expect(page.locator("article .LOC mark").first).to_have_text("Scutari")
+    expect(page.locator("article .LOC mark").first).to_have_text("Jamaica")
 
     before = names(site)
     page.goto("/entity?name=LOC:Britain")
@@ -42,7 +43,9 @@ def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db,
     click(page, "Block", "button")
     expect(page.get_by_role("status")).to_contain_text("Blocked")
 
-    libner.annotate(db, examples, "--refresh")
+    life = examples / "mary-seacole.txt"
+    life.write_text(f"A life in brief\n\n{life.read_text()}")
+    assert libner.annotate(db, examples, "--refresh")["updated"] == 1
     after = names(site)
     assert after["LOC:England"] == before["LOC:England"] + before["LOC:Britain"]
     assert not {"LOC:Britain", "LOC:Balaclava"} & set(after)
