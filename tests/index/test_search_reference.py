@@ -34,6 +34,8 @@ class Held:
         self.text = f" {' '.join(search_words(self.document.text))} "
         heading = search_words(" ".join(filter(None, [about.title, about.creator])))
         self.heading = f" {' '.join(heading)} "
+        text = self.document.text
+        self.mentioned = [f"{m.type}:{text[m.start : m.end]}" for m in self.document.mentions]
         self.days = about.date and (DAYS[about.date][0], DAYS[about.date_end or about.date][1])
         years = range(int(self.days[0][:4]), int(self.days[1][:4]) + 1) if self.days else []
         self.values = {
@@ -46,8 +48,8 @@ class Held:
         }
 
     def names(self, query):
-        sure = [m for m in self.document.mentions if m.score >= (query.min_score or 0)]
-        return {f"{m.type}:{self.document.text[m.start : m.end]}" for m in sure}
+        scored = zip(self.mentioned, self.document.mentions, strict=True)
+        return {name for name, mention in scored if mention.score >= (query.min_score or 0)}
 
     def matches(self, query):
         names = self.names(query)
@@ -118,8 +120,13 @@ def expected_facets(found, query, size):
         counts = sorted(Counter(values).items(), key=key)
         return [{"value": value, "documents": number} for value, number in counts[:size]]
 
+    def names_of(kind):
+        own = (name for other, name in names if other == kind)
+        return listed(own, lambda item: (-item[1], -times[f"{kind}:{item[0]}"], item[0]))
+
     names = [name.split(":") for held in found for name in held.names(query)]
-    facets = {"entities": {kind: listed(n for k, n in names if k == kind) for kind, _ in names}}
+    times = Counter(n for held in found for n in held.mentioned if n in held.names(query))
+    facets = {"entities": {kind: names_of(kind) for kind in dict(names)}}
     for facet in ("collection", "format", "creator", "language"):
         facets[facet] = listed(value for held in found for value in held.values[facet])
     for facet in ("year", "decade"):

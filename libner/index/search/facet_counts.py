@@ -17,10 +17,15 @@ from libner.index.tables.names import entities, occurrences
 Counts = list[dict[str, Any]]  # of `value` and `documents`
 _LARGE_SHARE = 8  # a result is large if it has at least one document in so many
 _ROWS_AT_ONCE = 500
+_SUMMED = select(
+    occurrences.c.entity_id,
+    func.count().label("documents"),
+    func.sum(occurrences.c.mentions).label("mentions"),
+).group_by(occurrences.c.entity_id)
 
 
-def _commonest(counts: Counter[str], size: int) -> Counts:
-    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+def _commonest(counts: Counter[str], size: int, ties: dict[str, int] | None = None) -> Counts:
+    ranked = sorted(counts.items(), key=lambda it: (-it[1], -ties[it[0]] if ties else 0, it[0]))
     return [{"value": value, "documents": number} for value, number in ranked[:size]]
 
 
@@ -69,13 +74,8 @@ def _count_by_document(
     connection: Connection, result: DocumentSet, sure: Sequence[ColumnElement[bool]], size: int
 ) -> dict[str, Counts]:
     """Go through all the names of the result's documents."""
-    summed = (
-        select(occurrences.c.entity_id, func.count().label("documents"))
-        .where(result.holds(occurrences.c.document_id), *sure)
-        .group_by(occurrences.c.entity_id)
-        .subquery()
-    )
-    order = summed.c.documents.desc(), entities.c.name
+    summed = _SUMMED.where(result.holds(occurrences.c.document_id), *sure).subquery()
+    order = summed.c.documents.desc(), summed.c.mentions.desc(), entities.c.name
     place = func.row_number().over(partition_by=entities.c.type, order_by=order).label("place")
     ranked = (
         select(*entities.c["type", "name"], summed.c.documents, place)
@@ -97,6 +97,7 @@ def _count_by_name(
 ) -> dict[str, Counts]:
     """Count the commonest names of each type, then only those common enough to beat them."""
     counted: dict[str, Counter[str]] = {kind: Counter() for kind in entity_types(connection)}
+    mentioned: dict[str, dict[str, int]] = {kind: {} for kind in counted}
     seen: set[int] = set()
 
     def count(candidates: Iterable[Select[Any]]) -> None:
@@ -107,33 +108,33 @@ def _count_by_name(
             if row.id not in seen
         }
         seen.update(new)
-        numbers: Iterable[Sequence[int]] = [(key, row.documents) for key, row in new.items()]
+        numbers: Iterable[Sequence[int]] = [(r.id, r.documents, r.mentions) for r in new.values()]
         if new and (result.ids is not None or sure):
-            numbers = connection.execute(
-                select(occurrences.c.entity_id, func.count())
-                .where(among(connection, occurrences.c.entity_id, new), *sure)
-                .where(result.holds(occurrences.c.document_id + 0))  # a test, not a look-up
-                .group_by(occurrences.c.entity_id)
-            )
-        for key, number in numbers:
-            counted[new[key].type][new[key].name] = number
+            within = result.holds(occurrences.c.document_id + 0)  # a test, not a look-up
+            theirs = among(connection, occurrences.c.entity_id, new)
+            numbers = connection.execute(_SUMMED.where(theirs, within, *sure))
+        for key, number, times in numbers:
+            kind, name = new[key].type, new[key].name
+            counted[kind][name], mentioned[kind][name] = number, times
 
     def able_to_place(kind: str) -> ColumnElement[bool]:
         least = sorted([*counted[kind].values(), *[1] * size])[-size]
         # No name has more documents than mentions, and mentions are what is indexed.
         return (entities.c.mentions >= least) & (entities.c.documents >= least)
 
-    columns = entities.c["id", "type", "name", "documents"]
+    columns = entities.c["id", "type", "name", "documents", "mentions"]
     names = {kind: select(*columns).where(entities.c.type == kind) for kind in counted}
     count(own.order_by(entities.c.mentions.desc()).limit(size) for own in names.values())
     count(own.where(able_to_place(kind)) for kind, own in names.items())
-    return {kind: _commonest(found, size) for kind, found in counted.items() if found}
+    return {
+        kind: _commonest(found, size, mentioned[kind]) for kind, found in counted.items() if found
+    }
 
 
 def entity_counts(
     connection: Connection, result: DocumentSet, sure: Sequence[ColumnElement[bool]], size: int
 ) -> dict[str, Counts]:
-    """By type, the names that are in most of the result's documents."""
+    """By type, the names that are in most of the result's documents, then most mentioned there."""
     beyond = select(documents.c.id).offset(len(result.ids or ()) * _LARGE_SHARE).limit(1)
     is_large = result.ids is None or connection.scalar(beyond) is None
     return (_count_by_name if is_large else _count_by_document)(connection, result, sure, size)
