@@ -1,19 +1,27 @@
-"""A pool of Ray actors, each with one call in flight, so that a crash has a clear culprit."""
+"""Tag on Ray: in one step on a CPU, or in three with a GPU, and find what makes a worker crash."""
 
 import time
 from collections import deque
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import ray
 
-from libner.batch.worker import Failure, Result, Task, Worker
-from libner.errors import LibnerError
+from libner.batch.actors import GpuWorker, Parser, Worker
+from libner.batch.cluster import Cluster
+from libner.batch.crew import Crew, Lost
+from libner.batch.sizing import BYTES_PER_WORKER
+from libner.batch.worker import Failure, Result, Task
 from libner.tagger.hardware import GPU
 from libner.tagger.prepare import PreparedModel
 
-_SECONDS_PER_CALL = 600  # a call takes seconds; this is for a worker that hangs
-_TRIES = 2  # Ray also kills workers when the machine is short of memory, whatever they hold
+if TYPE_CHECKING:
+    from libner.tagger.shipping import ShippedModel
+
+_TRIES = 2  # a worker may also be killed from outside, whatever it holds
+_TASKS_PER_WORKER = 4
+_TASKS_PER_GPU_CALL = 16  # about two full batches
 
 
 @dataclass(eq=False)
@@ -23,42 +31,50 @@ class _Job:
     passages: Task
     results: list[Result | None]
     first: int = 0
-    tries: int = 0
+    windows: Any = None  # while it waits for a GPU
+    logits: Any = None  # after that
+    is_suspect: bool = False  # so it shares no call with others
+    lost_on: list[str] = field(default_factory=list)  # nodes
 
-
-@dataclass(eq=False)
-class _Call:
-    actor: Any
-    job: _Job | None  # None while the actor loads the model
-    deadline: float = field(default_factory=lambda: time.monotonic() + _SECONDS_PER_CALL)
+    def finish(self, results: list[Result]) -> None:
+        self.results[self.first : self.first + len(results)] = results
 
 
 class RayPool:
-    """Actors start only as work waits for them, so one new page does not load sixteen models."""
-
-    def __init__(self, model: PreparedModel, size: int, threads: int) -> None:
-        self._model, self._size, self._threads = model, size, threads
-        self._actor_class: Any = ray.remote(num_cpus=0, num_gpus=int(model.backend == GPU))(Worker)
-        self._idle: list[Any] = []
-        self._calls: dict[Any, _Call] = {}
-        self._waiting: deque[_Job] = deque()
+    def __init__(
+        self,
+        model: "PreparedModel | ShippedModel",
+        threads: int,
+        warn: Callable[[str], None],
+        cluster: Cluster | None = None,
+    ) -> None:
+        self._cluster = cluster
+        needs = {"num_cpus": 1, "memory": BYTES_PER_WORKER} if cluster else {"num_cpus": 0}
+        self.gpu_crew: Crew[_Job] | None = None
+        if model.backend == GPU and not isinstance(model, PreparedModel):
+            self.gpu_crew = Crew(GpuWorker, model, 1, warn, num_cpus=0, num_gpus=1)
+            model = replace(model, network=b"")
+        kind = Parser if self.gpu_crew else Worker
+        self.cpu_crew: Crew[_Job] = Crew(kind, model, threads, warn, **needs)
+        self._crews = list(filter(None, [self.cpu_crew, self.gpu_crew]))
+        self._for_cpus: deque[_Job] = deque()
+        self._for_gpus: deque[_Job] = deque()
         self._unreturned: deque[list[Result | None]] = deque()
-        self._tagged: set[Any] = set()
-        self._failed_starts = 0
 
     @property
     def workers(self) -> int:
-        return min(len(self._tagged), self._size)
+        return sum(crew.workers for crew in self._crews)
 
     @property
     def capacity(self) -> int:
-        """Tasks worth submitting ahead: enough that a slow one leaves no worker idle."""
-        return 4 * self._size
+        """Tasks worth submitting ahead, which bounds every queue here."""
+        gpus = self.gpu_crew.size if self.gpu_crew else 0
+        return max(1, _TASKS_PER_WORKER * self.cpu_crew.size + 2 * _TASKS_PER_GPU_CALL * gpus)
 
     def submit(self, task: Task) -> None:
         results: list[Result | None] = [None] * len(task)
         self._unreturned.append(results)
-        self._waiting.append(_Job(task, results))
+        self._for_cpus.append(_Job(task, results))
         self._collect(patience=0)
 
     def next_results(self) -> list[Result]:
@@ -69,54 +85,70 @@ class RayPool:
         return [result for result in results if result is not None]
 
     def _collect(self, patience: float) -> None:
-        if self._calls:
-            ray.wait(list(self._calls), timeout=patience)
-            ready, _ = ray.wait(list(self._calls), num_returns=len(self._calls), timeout=0)
-            for reference, call in list(self._calls.items()):
-                if reference in ready:
-                    self._receive(reference, self._calls.pop(reference))
-                elif time.monotonic() > call.deadline:
-                    self._lose(self._calls.pop(reference), "hung")
-        self._dispatch()
-
-    def _dispatch(self) -> None:
-        while self._idle and self._waiting:
-            actor, job = self._idle.pop(), self._waiting.popleft()
-            self._calls[actor.tag.remote(job.passages)] = _Call(actor, job)
-        loading = sum(call.job is None for call in self._calls.values())
-        for _ in range(min(len(self._waiting) - loading, self._size - len(self._calls))):
-            actor = self._actor_class.remote()
-            self._calls[actor.load.remote(self._model, self._threads)] = _Call(actor, None)
-
-    def _receive(self, reference: Any, call: _Call) -> None:
-        try:
-            answer = ray.get(reference)
-        except ray.exceptions.RayError:
-            self._lose(call, "crashed")
-            return
-        if isinstance(answer, Failure):
-            raise LibnerError(answer.cause)
-        if call.job:
-            call.job.results[call.job.first : call.job.first + len(answer)] = answer
-            self._tagged.add(call.actor)
-        self._failed_starts = 0
-        self._idle.append(call.actor)
-
-    def _lose(self, call: _Call, how: str) -> None:
-        ray.kill(call.actor)
-        job = call.job
-        if job is None:
-            self._failed_starts += 1
-            if self._failed_starts > _TRIES * self._size:
-                raise LibnerError(
-                    f"Workers {how} while loading the model: if memory is short, use fewer "
-                    "--workers; --workers 0 shows any other cause."
-                )
-        elif len(job.passages) > 1:
-            for at, passage in reversed(list(enumerate(job.passages))):
-                self._waiting.appendleft(_Job([passage], job.results, at))
-        elif job.tries + 1 < _TRIES:
-            job.tries += 1
-            self._waiting.appendleft(job)
+        if calls := [reference for crew in self._crews for reference in crew.calls]:
+            ray.wait(calls, timeout=patience)
+            ready = set(ray.wait(calls, num_returns=len(calls), timeout=0)[0])
+            for crew in self._crews:
+                for jobs, answer in crew.answers(ready):
+                    self._take(jobs, answer)
         else:
-            job.results[job.first] = Failure(f"a worker {how} on it twice; try fewer --workers")
+            time.sleep(patience)
+        if self._cluster:
+            self._cluster.resize(self.cpu_crew, self.gpu_crew)
+        self._feed_cpus()
+        if self.gpu_crew:
+            self._feed_gpus(self.gpu_crew)
+
+    def _feed_cpus(self) -> None:
+        while self.cpu_crew.idle and self._for_cpus:
+            job = self._for_cpus.popleft()
+            if job.logits is not None:
+                self.cpu_crew.call([job], "decode", job.passages, job.logits)
+            else:
+                self.cpu_crew.call([job], "parse" if self.gpu_crew else "tag", job.passages)
+        self.cpu_crew.grow(len(self._for_cpus))
+
+    def _feed_gpus(self, crew: Crew[_Job]) -> None:
+        waiting = self._for_gpus
+        while crew.idle and waiting:
+            jobs = [waiting.popleft()]
+            while waiting and len(jobs) < _TASKS_PER_GPU_CALL:
+                if jobs[0].is_suspect or waiting[0].is_suspect:
+                    break
+                jobs.append(waiting.popleft())
+            crew.call(jobs, "score", *(job.windows for job in jobs))
+        crew.grow(len(waiting) or int(not crew.calls))  # the first loads while the parsers do
+
+    def _take(self, jobs: list[_Job], answer: Any) -> None:
+        job = jobs[0]
+        if isinstance(answer, Lost):
+            self._retry(jobs, answer)
+        elif job.windows:
+            for job, logits in zip(jobs, answer, strict=True):
+                job.windows, job.logits = None, logits
+            self._for_cpus.extendleft(reversed(jobs))
+        elif job.logits is not None or not self.gpu_crew:
+            job.finish(answer)
+        elif answer:
+            job.windows = answer
+            self._for_gpus.append(job)
+        else:  # it has no words
+            job.finish([[] for _ in job.passages])
+
+    def _retry(self, jobs: list[_Job], lost: Lost) -> None:
+        """In ever smaller parts, until one passage has been the end of a worker twice."""
+        job = jobs[0]
+        if lost.node and len(jobs) > 1:
+            jobs = [replace(job, is_suspect=True) for job in jobs]
+        elif lost.node and len(job.passages) > 1:
+            parts = enumerate(job.passages)
+            jobs = [_Job([passage], job.results, at, is_suspect=True) for at, passage in parts]
+        elif lost.node:
+            job.is_suspect = True
+            job.lost_on.append(lost.node)
+            if self._cluster and len(job.lost_on) >= _TRIES:
+                job.lost_on = list(filter(self._cluster.is_up, job.lost_on))
+            if len(job.lost_on) >= _TRIES:
+                job.finish([Failure(f"a worker {lost.how} on it twice; try fewer --workers")])
+                return
+        (self._for_gpus if jobs[0].windows else self._for_cpus).extendleft(reversed(jobs))

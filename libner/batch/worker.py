@@ -1,10 +1,14 @@
 """The work itself, the same in a Ray actor and in the driver's own process."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from libner.documents import Mention
 from libner.errors import LibnerError
 from libner.tagger.prepare import PreparedModel
+
+if TYPE_CHECKING:
+    from libner.tagger.shipping import ShippedModel
 
 Task = list[tuple[int, str]]  # passages, each with its offset in its document
 
@@ -18,7 +22,7 @@ Result = list[Mention] | Failure  # of one passage
 
 
 class Worker:
-    def load(self, model: PreparedModel, threads: int) -> Failure | None:
+    def load(self, model: "PreparedModel | ShippedModel", threads: int) -> Failure | None:
         from libner.tagger.loading import load_tagger
 
         try:
@@ -32,6 +36,8 @@ class Worker:
 
         try:
             return list(tag_passages(self._tagger, task))
+        except LibnerError:
+            raise  # the fault of a GPU, and of no file
         except Exception as error:  # one odd passage must not cost the others
             if len(task) > 1:
                 return [result for passage in task for result in self.tag([passage])]

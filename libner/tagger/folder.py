@@ -31,6 +31,21 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
+def _drop_pooler(encoder: Any) -> None:
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = None
+
+
+def blank_model(config: ModelConfig, encoder_settings: dict[str, Any]) -> JointModel:
+    """Of the shape that `load_model` gives, made without any file."""
+    transformers.logging.set_verbosity_error()
+    encoder = transformers.AutoModel.from_config(
+        transformers.AutoConfig.for_model(**encoder_settings), dtype=torch.float32
+    )
+    _drop_pooler(encoder)
+    return JointModel(encoder, config).eval().requires_grad_(False)
+
+
 def build_model(config: ModelConfig, encoder_files: Path) -> JointModel:
     """The pretrained encoder under new, untrained layers."""
     transformers.logging.set_verbosity_error()  # unused heads and layers are expected
@@ -49,8 +64,7 @@ def build_model(config: ModelConfig, encoder_files: Path) -> JointModel:
             f"{encoder_files} holds no whole transformers encoder: "
             "restore it, or delete it if it is a download."
         ) from error
-    if getattr(encoder, "pooler", None) is not None:
-        encoder.pooler = None
+    _drop_pooler(encoder)
     if config.lora_rank:
         add_deltas(encoder, config.lora_rank, config.frozen_layers)
     return JointModel(encoder, config)

@@ -10,6 +10,7 @@ from libner.errors import LibnerError
 
 BACKENDS = ("auto", "int8", "bf16", "fp32", "fp16")
 INT8, INT8_FULL_RANGE, GPU = "int8", "int8-full-range", "fp16"
+GPU_DEVICE = "cuda"
 
 
 def _container_limit(name: str) -> list[int]:
@@ -44,14 +45,25 @@ def cpu_flags() -> set[str]:
     return set(described.read_text().split()) if described.exists() else set()
 
 
-def choose_backend(wanted: str) -> str:
+def has_exact_int8() -> bool:
+    """Without VNNI, x86 sums pairs of int8 products in 16 bits, which full range overflows."""
+    is_arm = platform.machine() in ("arm64", "aarch64")
+    return is_arm or bool(cpu_flags() & {"avx512_vnni", "avx_vnni"})
+
+
+def backend_for(wanted: str, gpus: int, exact_int8: bool) -> str:
     """The name under which the back end is recorded."""
-    if wanted in ("auto", GPU) and gpu_count():
+    if wanted in ("auto", GPU) and gpus:
         return GPU
     if wanted == GPU:
-        raise LibnerError("--backend fp16 needs a CUDA GPU, and none was found: leave it out.")
+        raise LibnerError(
+            "--backend fp16 needs a CUDA GPU, and there is none to use: leave it out."
+        )
     if wanted not in ("auto", INT8):
         return wanted
-    # Without VNNI, x86 sums pairs of int8 products in 16 bits, which full-range weights overflow.
-    exact = cpu_flags() & {"avx512_vnni", "avx_vnni"} or platform.machine() in ("arm64", "aarch64")
-    return INT8_FULL_RANGE if exact else INT8
+    return INT8_FULL_RANGE if exact_int8 else INT8
+
+
+def choose_backend(wanted: str) -> str:
+    """The one for this machine."""
+    return backend_for(wanted, gpu_count() if wanted in ("auto", GPU) else 0, has_exact_int8())

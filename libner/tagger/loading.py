@@ -7,9 +7,10 @@ from tokenizers import Tokenizer
 
 from libner.errors import LibnerError
 from libner.tagger.config import find_model, read_config
-from libner.tagger.hardware import GPU, cpu_count
+from libner.tagger.hardware import choose_backend, cpu_count
 from libner.tagger.onnx_backend import OnnxBackend
 from libner.tagger.prepare import GRAPH_FILE, TOKENIZER_FILE, PreparedModel, prepare
+from libner.tagger.shipping import ShippedModel
 from libner.tagger.tagger import Backend, WordTagger
 
 
@@ -24,24 +25,21 @@ def _load_int8(folder: Path, threads: int) -> tuple[Tokenizer, Backend]:
 
 
 def _load_torch(prepared: PreparedModel, threads: int) -> tuple[Tokenizer, Backend]:
-    import torch
-
     from libner.tagger.folder import load_model
-    from libner.tagger.torch_backend import TorchBackend
+    from libner.tagger.torch_backend import torch_backend
 
-    torch.set_num_threads(threads)
     model, tokenizer = load_model(prepared.folder)
-    precision = {GPU: torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
-    model.to("cuda" if prepared.backend == GPU else "cpu", precision[prepared.backend])
-    return tokenizer, TorchBackend(model)
+    return tokenizer, torch_backend(model, prepared.backend, threads)
 
 
-def load_tagger(prepared: PreparedModel, threads: int) -> WordTagger:
-    config = read_config(prepared.folder)
-    if prepared.int8_folder:
-        return WordTagger(config, *_load_int8(prepared.int8_folder, threads))
-    return WordTagger(config, *_load_torch(prepared, threads))
+def load_tagger(model: PreparedModel | ShippedModel, threads: int) -> WordTagger:
+    if isinstance(model, ShippedModel):
+        return model.load_tagger(threads)
+    config = read_config(model.folder)
+    if model.int8_folder:
+        return WordTagger(config, *_load_int8(model.int8_folder, threads))
+    return WordTagger(config, *_load_torch(model, threads))
 
 
 def open_tagger(model: str, backend: str, report: Callable[[str], None]) -> WordTagger:
-    return load_tagger(prepare(find_model(model), backend, report), cpu_count())
+    return load_tagger(prepare(find_model(model), choose_backend(backend), report), cpu_count())

@@ -11,7 +11,7 @@ from libner.tagger.windows import Window
 
 
 class OnnxBackend:
-    def __init__(self, graph: Path, threads: int) -> None:
+    def __init__(self, graph: Path | bytes, threads: int) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
         import onnxruntime
 
@@ -22,6 +22,7 @@ class OnnxBackend:
         options.enable_mem_pattern = False  # it would keep a plan for every length of window
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._session._model_bytes = None  # a second copy, kept only to change providers
 
     def __call__(self, windows: Sequence[Window]) -> Floats:
         # One window a call: there is no padding, and no neighbour to change the int8 scales.

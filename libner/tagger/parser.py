@@ -1,29 +1,35 @@
-"""The spaCy dependency parser, stored as a config, its moves and a safetensors file."""
+"""The spaCy dependency parser, stored as a config, its moves and a safetensors file.
+
+spaCy is imported only on use: the process that holds a GPU has no need of it.
+"""
+
+from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
-import spacy
 from safetensors.numpy import load_file, save_file
-from spacy.language import Language
-from spacy.pipeline import DependencyParser
-from spacy.tokens import Doc
-from spacy.training import Example
-from thinc.api import Model
 
 from libner.errors import LibnerError
 from libner.tagger.config import BUNDLED_MODELS, BUNDLED_PARSER
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.pipeline import DependencyParser
+    from thinc.api import Model
 
 _WEIGHTS = "parser.safetensors"
 _SETTINGS = "parser.json"
 
 
 def blank_parser(settings: dict[str, Any]) -> tuple[Language, DependencyParser]:
+    import spacy
+
     pipeline = spacy.blank("en")
-    return pipeline, cast(DependencyParser, pipeline.add_pipe("parser", config=settings))
+    return pipeline, cast("DependencyParser", pipeline.add_pipe("parser", config=settings))
 
 
 def _parameters(parser: DependencyParser) -> Iterator[tuple[str, Model[Any, Any], str]]:
@@ -42,6 +48,9 @@ def save_parser(parser: DependencyParser, settings: dict[str, Any], folder: Path
 
 
 def _load_compact(folder: Path) -> Language:
+    from spacy.tokens import Doc
+    from spacy.training import Example
+
     stored = json.loads((folder / _SETTINGS).read_text(encoding="utf-8"))
     pipeline, parser = blank_parser(stored["settings"])
     shapes_sample = Example.from_dict(Doc(pipeline.vocab, words=["a", "b"]), {})
@@ -55,6 +64,8 @@ def _load_compact(folder: Path) -> Language:
 
 def load_pipeline(name: str) -> Language:
     """Load the bundled parser, a folder from `libner train-parser`, or any spaCy pipeline."""
+    import spacy
+
     folder = BUNDLED_MODELS / "parser" if name == BUNDLED_PARSER else Path(name)
     if (folder / _WEIGHTS).is_file():
         return _load_compact(folder)
@@ -69,8 +80,17 @@ def load_pipeline(name: str) -> Language:
     return pipeline
 
 
+def restore_pipeline(settings: str, weights: bytes) -> Language:
+    """From a pipeline's `config.to_str()` and `to_bytes()`."""
+    from spacy.util import load_config_from_str, load_model_from_config
+
+    return load_model_from_config(load_config_from_str(settings)).from_bytes(weights)
+
+
 def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
     """Give each word's head as a position in its own sentence; a root is its own head."""
+    from spacy.tokens import Doc
+
     words = [word for sentence in sentences for word in sentence]
     opens = [position == 0 for sentence in sentences for position in range(len(sentence))]
     with pipeline.memory_zone():  # or the string store grows with every new word

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from libner.errors import LibnerError
 from libner.tagger.config import fingerprint, read_config
-from libner.tagger.hardware import INT8, INT8_FULL_RANGE, choose_backend
+from libner.tagger.hardware import INT8, INT8_FULL_RANGE
 
 GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
 _GRAPH_VERSION = 1  # raise it whenever the exported graph changes
@@ -59,11 +59,9 @@ def _export_apart(model_folder: Path, target: Path, backend: str) -> None:
     partial.rename(target)
 
 
-def prepare(
-    model_folder: Path, wanted_backend: str, report: Callable[[str], None]
-) -> PreparedModel:
+def prepare(model_folder: Path, backend: str, report: Callable[[str], None]) -> PreparedModel:
+    """`backend` is as recorded, never "auto"."""
     config = read_config(model_folder)
-    backend = choose_backend(wanted_backend)
     if backend not in (INT8, INT8_FULL_RANGE):
         if config.revision:
             from libner.tagger.download import fetch_encoder
@@ -72,7 +70,7 @@ def prepare(
         return PreparedModel(model_folder, backend)
     target = _cache_folder() / f"{fingerprint(model_folder)}-{backend}-v{_GRAPH_VERSION}"
     if not target.exists():
-        report(f"Preparing the model for this CPU, once; {config.encoder} is fetched if need be.")
+        report(f"Preparing the model for the CPU, once; {config.encoder} is fetched if need be.")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(target.with_suffix(".lock")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -12,34 +13,60 @@ from libner.tagger.parser import load_pipeline, parse
 from libner.tagger.spelling import plain
 from libner.tagger.windows import Sentence, Window, WindowMaker
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
 Backend = Callable[[Sequence[Window]], Floats]  # tag logits for the windows' words, in order
 Paragraph = Sequence[Sequence[str]]  # its sentences' words
 Passage = Sequence[Paragraph]
 
 
-class WordTagger:
-    def __init__(self, config: ModelConfig, tokenizer: Tokenizer, backend: Backend) -> None:
+class WordParser:
+    """All of tagging that comes before the network and after it."""
+
+    def __init__(
+        self, config: ModelConfig, tokenizer: Tokenizer, pipeline: "Language | None" = None
+    ) -> None:
         self.config = config
-        self.pipeline = load_pipeline(config.parser)
+        self.pipeline = pipeline or load_pipeline(config.parser)
         self.window_maker = WindowMaker(tokenizer)
-        self.backend = backend
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         spelt = [[plain(word) for word in sentence] for sentence in sentences]
         return list(map(Sentence, spelt, parse(self.pipeline, spelt)))
 
-    def tag(self, passages: Sequence[Passage]) -> list[list[Span]]:
+    def windows(self, passages: Sequence[Passage]) -> list[Window]:
         """Each passage is parsed and cut into windows alone, so none can affect another."""
         windows = []
-        openings = []
         for passage in passages:
             sentences = self.parsed([sentence for paragraph in passage for sentence in paragraph])
             windows += self.window_maker.windows(sentences, self.config.window)
-            lengths = (sum(map(len, paragraph)) for paragraph in passage)
-            openings.append([at == 0 for length in lengths for at in range(length)])
-        logits = self.backend(windows) if windows else np.empty((0, 0), np.float32)
+        return windows
+
+    def spans(self, passages: Sequence[Passage], logits: Floats) -> list[list[Span]]:
+        openings = [
+            [at == 0 for paragraph in passage for at in range(sum(map(len, paragraph)))]
+            for passage in passages
+        ]
         ends = accumulate(map(len, openings))
         return [
             decode(logits[end - len(opens) : end], opens, self.config.types) if opens else []
             for opens, end in zip(openings, ends, strict=True)
         ]
+
+
+class WordTagger(WordParser):
+    def __init__(
+        self,
+        config: ModelConfig,
+        tokenizer: Tokenizer,
+        backend: Backend,
+        pipeline: "Language | None" = None,
+    ) -> None:
+        super().__init__(config, tokenizer, pipeline)
+        self.backend = backend
+
+    def tag(self, passages: Sequence[Passage]) -> list[list[Span]]:
+        windows = self.windows(passages)
+        logits = self.backend(windows) if windows else np.empty((0, 0), np.float32)
+        return self.spans(passages, logits)

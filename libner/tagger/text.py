@@ -1,12 +1,12 @@
 """Running text to mentions whose offsets slice it exactly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from libner.documents import Mention
 from libner.tagger.agreement import agree
 from libner.tagger.decoding import Span
 from libner.tagger.passages import passage_bounds
-from libner.tagger.tagger import WordTagger
+from libner.tagger.tagger import Passage, WordTagger
 from libner.tagger.words import Word, split_paragraphs
 
 _LONGEST = 200  # characters; a longer name is OCR debris, as is a lone letter or a number
@@ -28,14 +28,28 @@ def _mentions(words: list[Word], spans: list[Span], offset: int) -> Iterator[Men
             yield Mention(offset + start, offset + end, span.type, round(span.score, 4))
 
 
-def tag_passages(tagger: WordTagger, passages: Sequence[tuple[int, str]]) -> list[list[Mention]]:
-    """Tag each (offset in its document, text)."""
+def _spellings(cut: list[list[list[Word]]]) -> Passage:
+    return [[[word.text for word in sentence] for sentence in paragraph] for paragraph in cut]
+
+
+def words_of(text: str) -> Passage:
+    return _spellings(split_paragraphs(text))
+
+
+def find_mentions(
+    find_spans: Callable[[list[Passage]], list[list[Span]]], passages: Sequence[tuple[int, str]]
+) -> list[list[Mention]]:
+    """Those of each (offset in its document, text)."""
     cut = [split_paragraphs(text) for _, text in passages]
-    found = tagger.tag([[[[w.text for w in s] for s in p] for p in passage] for passage in cut])
+    found = find_spans(list(map(_spellings, cut)))
     return [
         list(_mentions([word for p in passage for s in p for word in s], spans, offset))
         for (offset, _), passage, spans in zip(passages, cut, found, strict=True)
     ]
+
+
+def tag_passages(tagger: WordTagger, passages: Sequence[tuple[int, str]]) -> list[list[Mention]]:
+    return find_mentions(tagger.tag, passages)
 
 
 def tag_text(tagger: WordTagger, text: str) -> list[Mention]:

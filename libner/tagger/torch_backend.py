@@ -5,27 +5,57 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from libner.errors import LibnerError
+from libner.tagger import hardware
 from libner.tagger.decoding import Floats
 from libner.tagger.joint import JointModel, collate
 from libner.tagger.windows import Window
 
+PRECISIONS = {hardware.GPU: torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
 _WINDOWS_PER_GPU_BATCH = 64
 
 
 class TorchBackend:
     def __init__(self, model: JointModel) -> None:
         self._model = model
+        self._gpu_batch = _WINDOWS_PER_GPU_BATCH
+
+    @property
+    def _batch_size(self) -> int:
+        # One window fills a CPU: there is no padding, and no neighbour to change the rounding.
+        weight = self._model.output.weight
+        return self._gpu_batch if weight.is_cuda or weight.dtype == torch.float16 else 1
+
+    def _run(self, windows: list[Window]) -> list[Floats]:
+        batch = collate(windows, self._model.output.weight.device)
+        rows = self._model(*batch).float().cpu().split([len(window.shapes) for window in windows])
+        return [part.numpy() for part in rows]
 
     @torch.inference_mode()
     def __call__(self, windows: Sequence[Window]) -> Floats:
-        device = self._model.output.weight.device
-        # One window fills a CPU: there is no padding, and no neighbour to change the rounding.
-        size = 1 if device.type == "cpu" else _WINDOWS_PER_GPU_BATCH
         by_length = sorted(range(len(windows)), key=lambda at: len(windows[at].pieces))
         logits: dict[int, Floats] = {}
-        for start in range(0, len(windows), size):
-            chosen = by_length[start : start + size]
-            batch = collate([windows[at] for at in chosen], device)
-            rows = self._model(*batch).float().cpu().split([len(windows[a].shapes) for a in chosen])
-            logits.update(zip(chosen, (part.numpy() for part in rows), strict=True))
+        while chosen := by_length[len(logits) : len(logits) + self._batch_size]:
+            try:
+                logits.update(zip(chosen, self._run([windows[at] for at in chosen]), strict=True))
+            except (torch.OutOfMemoryError, torch.AcceleratorError) as error:
+                if len(chosen) == 1 or "out of memory" not in str(error):
+                    raise _gpu_fault(error) from error
+                self._gpu_batch = len(chosen) // 2
         return np.concatenate([logits[at] for at in range(len(windows))])
+
+
+def _gpu_fault(error: Exception) -> LibnerError:
+    cause = str(error).partition("\n")[0].partition(". ")[0]
+    return LibnerError(
+        f"A GPU cannot be used ({cause}): see what nvidia-smi says, or use --gpus 0."
+    )
+
+
+def torch_backend(model: JointModel, backend: str, threads: int) -> TorchBackend:
+    torch.set_num_threads(threads)
+    try:
+        model.to(hardware.GPU_DEVICE if backend == hardware.GPU else "cpu", PRECISIONS[backend])
+    except (torch.OutOfMemoryError, torch.AcceleratorError) as error:
+        raise _gpu_fault(error) from error
+    return TorchBackend(model)

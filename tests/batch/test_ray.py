@@ -2,18 +2,22 @@
 
 import ipaddress
 import json
-import os
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+from libner.batch import tagging
 from libner.batch.local_ray import local_ray
+from libner.batch.report import Report
+from libner.batch.settings import RunSettings
 from libner.batch.worker import Failure
-from libner.documents import Mention
-from libner.tagger.prepare import PreparedModel
+from libner.errors import LibnerError
+from tests.batch.ray_helpers import PRETEND, TEXT, files_holding, make_tiny_model
+from tests.postgres_server import PASSWORD
 
 
 @pytest.fixture
@@ -55,7 +59,9 @@ def is_tagging(process):
     return process.cmdline()[:1] == ["ray::Worker.tag"]
 
 
-def test_workers_equal_one_process_on_loopback_even_if_one_dies(libner, db, folder, tmp_path):
+def test_workers_equal_one_process_on_loopback_even_if_one_dies(
+    libner, sqlite_db, folder, tmp_path
+):
     killed = []
 
     def kill_one_worker(process):
@@ -63,7 +69,7 @@ def test_workers_equal_one_process_on_loopback_even_if_one_dies(libner, db, fold
             process.kill()
             killed.append(process)
 
-    run = libner.start("annotate", folder, "--db", db, "--workers", 2, "--json")
+    run = libner.start("annotate", folder, "--db", sqlite_db, "--workers", 2, "--json")
     processes, addresses = watch(run, kill_one_worker)
     output, messages = run.communicate()
 
@@ -73,47 +79,70 @@ def test_workers_equal_one_process_on_loopback_even_if_one_dies(libner, db, fold
     assert all(ipaddress.ip_address(a.removeprefix("::ffff:")).is_loopback for a in addresses)
     assert_nothing_is_left(run, processes)
     libner.annotate(tmp_path / "alone.sqlite", folder)
-    assert libner.export(db) == libner.export(tmp_path / "alone.sqlite")
+    assert libner.export(sqlite_db) == libner.export(tmp_path / "alone.sqlite")
 
 
-def test_sigterm_stops_the_run_cleanly(libner, db, folder):
+def test_sigterm_stops_the_run_cleanly(libner, sqlite_db, folder):
     sent = []
 
     def stop_once(process):
         if not sent and is_tagging(process):
             sent.append(run.terminate())
 
-    run = libner.start("annotate", folder, "--db", db, "--workers", 1)
+    run = libner.start("annotate", folder, "--db", sqlite_db, "--workers", 1)
     processes, _ = watch(run, stop_once)
     assert run.communicate()[1].startswith("libner: Stopped.")
     assert run.returncode == 1
     assert_nothing_is_left(run, processes)
-    assert "book.txt" not in [document["path"] for document in libner.export(db)]
+    assert "book.txt" not in [document["path"] for document in libner.export(sqlite_db)]
 
 
-def test_each_worker_takes_a_gpu_and_a_deadly_passage_fails_alone(monkeypatch):
-    class Brittle:
-        def load(self, model, threads):
-            return None
+def test_ray_never_sees_the_password_and_goes_with_a_killed_run(libner, postgres, folder):
+    db, seen = postgres.new_database(), []
 
-        def tag(self, task):
-            if any(text == "deadly" for _, text in task):
-                os._exit(1)
-            time.sleep(0.5)
-            return [[Mention(at, at + 1, os.environ["CUDA_VISIBLE_DEVICES"])] for at, _ in task]
+    def look_and_kill(process):
+        if not seen and is_tagging(process):
+            driver = psutil.Process(run.pid)
+            [scratch] = Path("/tmp").glob(f"libner-ray-{run.pid}-*")
+            [raylet] = [child for child in driver.children() if child.name() == "raylet"]
+            seen.extend([driver.cmdline(), raylet.environ(), files_holding(PASSWORD, scratch)])
+            run.kill()
 
+    run = libner.start("annotate", folder, "--db", db, LIBNER_DB=db, PGPASSWORD=PASSWORD)
+    processes, _ = watch(run, look_and_kill)
+    run.communicate()
+    command_line, variables, logs = seen
+    assert PASSWORD in db
+    assert PASSWORD not in f"{command_line} {variables}"
+    assert logs == []
+    assert_nothing_is_left(run, processes)
+
+
+def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(
+    monkeypatch, tmp_path, tiny_xlnet, capsys
+):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    with local_ray(cpus=2, gpus=2):  # declared only: this tests scheduling
-        from libner.batch import pool
+    monkeypatch.setattr(tagging, "gpu_count", lambda: 2)
+    log = tmp_path / "log"
+    for name, value in {"CUDA": 1, "BROKEN_GPU": 0, "LOG": log, "NAME": "here"}.items():
+        monkeypatch.setenv(f"PRETEND_{name}", str(value))
+    monkeypatch.setenv("PYTHONPATH", str(PRETEND))
+    model, report = make_tiny_model(tiny_xlnet, tmp_path / "model"), Report()
 
-        monkeypatch.setattr(pool, "Worker", Brittle)
-        workers = pool.RayPool(PreparedModel(Path(), "fp16"), size=2, threads=1)
-        for at in range(16):
-            workers.submit([(at, "fine")])
-        gpus = {workers.next_results()[0][0].type for _ in range(16)}
-        assert (gpus, workers.workers) == ({"0", "1"}, 2)
+    def run():
+        with ExitStack() as cleanup:
+            pool = tagging.start_pool(model, RunSettings(workers=1), report, cleanup)
+            pool.submit([(0, TEXT), (0, "word " * 13), (0, " ")])  # 13 words end a pretended GPU
+            pool.submit([(0, TEXT)])
+            with pytest.raises(LibnerError, match="using Ray already"), local_ray(1, 0):
+                pass
+            return pool.next_results(), pool.next_results(), pool.workers
 
-        workers.submit([(1, "fine"), (2, "deadly"), (3, "fine")])
-        before, deadly, after = workers.next_results()
-    assert (before[0].start, after[0].start) == (1, 3)
+    with ThreadPoolExecutor() as thread:
+        (before, deadly, blank), [after], workers = thread.submit(run).result()
+    assert (report.backend, workers) == ("fp16", 2)
     assert deadly == Failure("a worker crashed on it twice; try fewer --workers")
+    assert (before, blank) == (after, [])
+    assert before
+    assert set(log.read_text().splitlines()) == {"scored here 1"}
+    assert "Going on with fewer workers" in capsys.readouterr().err

@@ -1,6 +1,6 @@
 import pytest
 
-from libner.batch.tagging import pool_shape
+from libner.batch.sizing import parser_count, pool_shape
 from libner.errors import LibnerError
 from libner.tagger import hardware
 
@@ -31,14 +31,18 @@ def test_half_precision_needs_a_gpu(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("wanted", "cpus", "gpus", "free", "shape"),
+    ("wanted", "cpus", "free", "shape"),
     [
-        (None, 2, 0, 20 * GB, (2, 1)),
-        (None, 8, 0, 2 * GB, (2, 4)),
-        (None, 64, 0, 200 * GB, (16, 4)),
-        (3, 2, 0, GB, (3, 1)),
-        (None, 16, 2, 64 * GB, (2, 8)),
+        (None, 2, 20 * GB, (2, 1)),
+        (None, 8, 2 * GB, (2, 4)),
+        (None, 64, 200 * GB, (16, 4)),
+        (3, 2, GB, (3, 1)),
     ],
 )
-def test_threads_are_divided_between_workers(wanted, cpus, gpus, free, shape):
-    assert pool_shape(wanted, cpus, gpus, free) == shape
+def test_threads_are_divided_between_workers(wanted, cpus, free, shape):
+    assert pool_shape(wanted, cpus, free) == shape
+
+
+@pytest.mark.parametrize(("room", "gpus", "parsers"), [(1, 2, 1), (16, 2, 14), (128, 1, 16)])
+def test_parsers_leave_a_core_for_each_gpu(room, gpus, parsers):
+    assert parser_count(room, gpus) == parsers

@@ -1,0 +1,83 @@
+"""What runs in Ray's processes. Each tries its model once, so that a bad machine fails no file."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import ray
+
+from libner.batch import worker
+from libner.batch.worker import Failure, Task
+from libner.documents import Mention
+from libner.errors import LibnerError
+from libner.tagger.decoding import Floats
+
+if TYPE_CHECKING:
+    from libner.tagger.shipping import ShippedModel
+    from libner.tagger.windows import Window
+
+_TRIAL = [(0, "Mary Seacole sailed.")]
+
+
+class Actor:
+    def _set_up(self, model: Any, threads: int) -> None:
+        raise NotImplementedError
+
+    def node(self) -> str:
+        return ray.get_runtime_context().get_node_id()
+
+    def start(self, model: Any, threads: int) -> str | Failure:
+        """Give the node that it is on."""
+        try:
+            self._set_up(model, threads)
+        except LibnerError as error:
+            return Failure(str(error))
+        except Exception as error:
+            return Failure(f"The model does not load ({error!r:.200}): reinstall libner.")
+        return self.node()
+
+
+class Worker(Actor, worker.Worker):
+    """Does it all, on a CPU."""
+
+    def _set_up(self, model: Any, threads: int) -> None:
+        if isinstance(outcome := self.load(model, threads) or self.tag(_TRIAL)[0], Failure):
+            raise LibnerError(outcome.cause)
+
+
+class Parser(Actor):
+    """Does a CPU's part of the work, before a GPU's and after it."""
+
+    def _set_up(self, model: "ShippedModel", threads: int) -> None:
+        self._parser = model.load_parser()
+        self.parse(_TRIAL)
+
+    def parse(self, task: Task) -> list["Window"]:
+        from libner.tagger.text import words_of
+
+        return self._parser.windows([words_of(text) for _, text in task])
+
+    def decode(self, task: Task, logits: Floats) -> list[list[Mention]]:
+        from libner.tagger.text import find_mentions
+
+        return find_mentions(lambda passages: self._parser.spans(passages, logits), task)
+
+
+class GpuWorker(Actor):
+    def _set_up(self, model: "ShippedModel", threads: int) -> None:
+        from tokenizers import Tokenizer
+
+        from libner.tagger.windows import Sentence, WindowMaker
+
+        self._backend = model.load_backend(threads)
+        trial = [Sentence(["Mary", "sailed"], [1, 1])]
+        maker = WindowMaker(Tokenizer.from_str(model.tokenizer))
+        self._backend(maker.windows(trial, model.config.window))
+
+    def score(self, *tasks: list["Window"]) -> list[Floats] | Failure:
+        """The logits of each task's words. The tasks share batches."""
+        try:
+            logits = self._backend([window for windows in tasks for window in windows])
+        except LibnerError as error:
+            return Failure(str(error))
+        words = [sum(len(window.shapes) for window in windows) for windows in tasks]
+        return np.split(logits, np.cumsum(words[:-1], dtype=int))

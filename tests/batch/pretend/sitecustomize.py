@@ -1,0 +1,68 @@
+"""With this folder on PYTHONPATH, Ray's workers are on the machine that PRETEND_* describe."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+pretend = {name.removeprefix("PRETEND_"): value for name, value in os.environ.items()}
+
+
+def note(event):
+    with Path(pretend["LOG"]).open("a") as log:
+        print(event, pretend.get("NAME"), os.environ.get("CUDA_VISIBLE_DEVICES") or "-", file=log)
+
+
+def refuse_hidden_files(event, arguments):
+    if event == "open" and str(arguments[0]).startswith(tuple(pretend["HIDDEN"].split(":"))):
+        raise FileNotFoundError(arguments[0])
+
+
+def with_troubles(split_paragraphs):
+    def split(text):
+        if "deadly" in text:
+            os._exit(1)
+        while "endless" in text or f"stall-{pretend.get('NAME')}" in text:
+            note("stalled")
+            time.sleep(1000)
+        return split_paragraphs(text)
+
+    return split
+
+
+def pretend_gpu():
+    """The real network, in half precision on the CPU."""
+    from libner.tagger import shipping
+
+    load_backend = shipping.ShippedModel.load_backend
+
+    def load(model, threads):
+        backend = load_backend(model, threads)
+        if model.backend != "fp16":
+            return backend
+        if os.environ["CUDA_VISIBLE_DEVICES"] == pretend.get("BROKEN_GPU"):
+            raise OSError("no kernel image is available")
+
+        def score(windows):
+            note("scored")
+            assert "spacy" not in sys.modules
+            if any(len(window.shapes) == 13 for window in windows):
+                os._exit(1)
+            return backend(windows)
+
+        return score
+
+    shipping.ShippedModel.load_backend = load
+
+
+if any("default_worker.py" in word for word in sys.orig_argv[:3]):
+    from libner.tagger import config, hardware, words
+
+    hardware.has_exact_int8 = lambda: "VNNI" in pretend
+    config.TAGGER_VERSION += "NEWER" in pretend
+    words.split_paragraphs = with_troubles(words.split_paragraphs)
+    if "CUDA" in pretend:
+        hardware.gpu_count, hardware.GPU_DEVICE = lambda: 1, "cpu"
+        pretend_gpu()
+    if "HIDDEN" in pretend:
+        sys.addaudithook(refuse_hidden_files)
