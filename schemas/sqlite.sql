@@ -1,60 +1,43 @@
--- A libner index, as its migrations make it. docs/index.md explains the tables.
-
 CREATE TABLE libner_version (
     version_num VARCHAR(32) NOT NULL,
     CONSTRAINT libner_version_pkc PRIMARY KEY (version_num)
 );
 
+-- Running upgrade  -> 0001
+
 CREATE TABLE collections (
     id INTEGER NOT NULL,
     name TEXT NOT NULL,
     root TEXT NOT NULL,
+    restricted BOOLEAN NOT NULL,
     PRIMARY KEY (id),
-    UNIQUE (name),
-    UNIQUE (root)
+    UNIQUE (name)
 );
-
-CREATE TABLE entities (
-    id INTEGER NOT NULL,
-    type TEXT NOT NULL,
-    name_key TEXT NOT NULL,
-    name TEXT NOT NULL,
-    mentions INTEGER NOT NULL,
-    documents INTEGER NOT NULL,
-    PRIMARY KEY (id),
-    UNIQUE (name_key, type)
-);
-
-CREATE INDEX entities_by_count ON entities (type, mentions);
 
 CREATE TABLE files (
     id INTEGER NOT NULL,
     collection_id INTEGER NOT NULL,
     path TEXT NOT NULL,
+    path_digest TEXT NOT NULL,
     state TEXT NOT NULL,
     message TEXT,
+    needs_ocr BOOLEAN NOT NULL,
     parts JSON,
     stamp TEXT,
+    size INTEGER NOT NULL,
     digest TEXT,
     settings TEXT,
-    made_by TEXT,
+    model TEXT,
+    reader_version INTEGER,
+    run_id INTEGER NOT NULL,
     PRIMARY KEY (id),
-    FOREIGN KEY(collection_id) REFERENCES collections (id) ON DELETE CASCADE,
-    UNIQUE (collection_id, path)
-);
-
-CREATE TABLE spellings (
-    entity_id INTEGER NOT NULL,
-    spelling TEXT NOT NULL,
-    mixed_case BOOLEAN NOT NULL,
-    mentions INTEGER NOT NULL,
-    PRIMARY KEY (entity_id, spelling),
-    FOREIGN KEY(entity_id) REFERENCES entities (id) ON DELETE CASCADE
+    UNIQUE (path_digest)
 );
 
 CREATE TABLE documents (
     id INTEGER NOT NULL,
     public_id TEXT NOT NULL,
+    collection_id INTEGER NOT NULL,
     file_id INTEGER NOT NULL,
     position INTEGER NOT NULL,
     record TEXT,
@@ -72,38 +55,19 @@ CREATE TABLE documents (
     model TEXT,
     backend TEXT,
     reader_version INTEGER NOT NULL,
-    tagging_digest TEXT,
-    run TEXT NOT NULL,
-    text TEXT NOT NULL,
+    run_id INTEGER NOT NULL,
     PRIMARY KEY (id),
-    FOREIGN KEY(file_id) REFERENCES files (id) ON DELETE CASCADE,
     UNIQUE (public_id)
 );
 
 CREATE INDEX documents_by_file ON documents (file_id, position);
 
-CREATE INDEX documents_by_tagging ON documents (tagging_digest);
-
-CREATE TABLE mentions (
-    document_id INTEGER NOT NULL,
-    start_offset INTEGER NOT NULL,
-    end_offset INTEGER NOT NULL,
+CREATE TABLE passages (
+    id INTEGER NOT NULL,
+    start_offset INTEGER,
     text TEXT NOT NULL,
-    type TEXT NOT NULL,
-    entity_id INTEGER NOT NULL,
-    spelling TEXT NOT NULL,
-    score FLOAT NOT NULL,
-    source TEXT NOT NULL,
-    authority TEXT,
-    page INTEGER,
-    page_label TEXT,
-    boxes JSON,
-    PRIMARY KEY (document_id, start_offset),
-    FOREIGN KEY(document_id) REFERENCES documents (id) ON DELETE CASCADE,
-    FOREIGN KEY(entity_id) REFERENCES entities (id)
+    PRIMARY KEY (id)
 );
-
-CREATE INDEX mentions_by_entity ON mentions (entity_id, document_id);
 
 CREATE TABLE pages (
     document_id INTEGER NOT NULL,
@@ -111,6 +75,160 @@ CREATE TABLE pages (
     start_offset INTEGER NOT NULL,
     number INTEGER NOT NULL,
     label TEXT,
-    PRIMARY KEY (document_id, position),
-    FOREIGN KEY(document_id) REFERENCES documents (id) ON DELETE CASCADE
+    PRIMARY KEY (document_id, position)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE taggings (
+    digest TEXT NOT NULL,
+    backend TEXT NOT NULL,
+    run_id INTEGER NOT NULL,
+    spans TEXT NOT NULL,
+    document_id INTEGER,
+    unused_since INTEGER,
+    PRIMARY KEY (digest)
 );
+
+CREATE INDEX taggings_by_use ON taggings (document_id, unused_since);
+
+CREATE TABLE runs (
+    id INTEGER NOT NULL,
+    started TEXT NOT NULL,
+    state TEXT NOT NULL,
+    paths JSON NOT NULL,
+    model TEXT NOT NULL,
+    report JSON,
+    message TEXT,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE entities (
+    id INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    authority TEXT,
+    mentions INTEGER NOT NULL,
+    documents INTEGER NOT NULL,
+    given_name TEXT,
+    renamed BOOLEAN NOT NULL,
+    words TEXT NOT NULL,
+    PRIMARY KEY (id),
+    UNIQUE (name_key, type)
+);
+
+CREATE INDEX entities_by_count ON entities (type, mentions);
+
+CREATE TABLE spellings (
+    id INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    spelling TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    mixed_case BOOLEAN NOT NULL,
+    entity_id INTEGER,
+    mentions INTEGER NOT NULL,
+    short_key TEXT,
+    hidden BOOLEAN NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE INDEX spellings_by_short_key ON spellings (short_key) WHERE short_key IS NOT NULL;
+
+CREATE INDEX spellings_by_key ON spellings (name_key);
+
+CREATE INDEX spellings_by_entity ON spellings (entity_id);
+
+CREATE TABLE mentions (
+    document_id INTEGER NOT NULL,
+    start_offset INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    end_offset INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    spelling_id INTEGER NOT NULL,
+    hidden BOOLEAN NOT NULL,
+    score DOUBLE NOT NULL,
+    authority TEXT,
+    page INTEGER,
+    page_label TEXT,
+    boxes JSON,
+    PRIMARY KEY (document_id, start_offset, source)
+)
+ WITHOUT ROWID;
+
+CREATE INDEX mentions_by_spelling ON mentions (spelling_id);
+
+CREATE TABLE occurrences (
+    document_id INTEGER NOT NULL,
+    entity_id INTEGER NOT NULL,
+    mentions INTEGER NOT NULL,
+    score DOUBLE NOT NULL,
+    PRIMARY KEY (document_id, entity_id)
+)
+ WITHOUT ROWID;
+
+CREATE INDEX occurrences_by_entity ON occurrences (entity_id, document_id, mentions, score);
+
+CREATE TABLE corrections (
+    id INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    type TEXT NOT NULL,
+    name TEXT NOT NULL,
+    new_type TEXT,
+    new_name TEXT,
+    authority TEXT,
+    document TEXT,
+    text_before TEXT,
+    text_after TEXT,
+    occurrence INTEGER,
+    fingerprint TEXT,
+    name_key TEXT,
+    new_key TEXT,
+    made TEXT NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE INDEX corrections_by_action ON corrections (action, made);
+
+CREATE INDEX corrections_by_key ON corrections (name_key);
+
+CREATE INDEX corrections_by_new_key ON corrections (new_key);
+
+CREATE INDEX corrections_by_document ON corrections (document);
+
+CREATE INDEX corrections_by_fingerprint ON corrections (fingerprint);
+
+CREATE VIRTUAL TABLE passage_words USING fts5(words, content='', columnsize=0, tokenize='ascii');
+
+CREATE VIEW view_documents AS
+SELECT d.public_id AS document, c.name AS collection, c.restricted, f.path, d.record, d.format,
+    d.title, d.container, d.creator, d.date, d.date_end, d.date_text,
+    CAST(substr(d.date, 1, 4) AS INTEGER) AS year, d.language, d.identifier, d.url, d.words
+FROM documents d
+JOIN collections c ON c.id = d.collection_id
+JOIN files f ON f.id = d.file_id;
+
+CREATE VIEW view_entities AS
+SELECT type, name, authority, mentions, documents FROM entities;
+
+CREATE VIEW view_document_entities AS
+SELECT d.public_id AS document, e.type, e.name, o.mentions, o.score
+FROM occurrences o
+JOIN documents d ON d.id = o.document_id
+JOIN entities e ON e.id = o.entity_id;
+
+CREATE VIEW view_mentions AS
+SELECT d.public_id AS document, m.start_offset, m.end_offset, m.text, e.type, e.name, m.score,
+    m.source, coalesce(e.authority, m.authority) AS authority, m.page, m.page_label
+FROM mentions m
+JOIN documents d ON d.id = m.document_id
+JOIN spellings s ON s.id = m.spelling_id
+JOIN entities e ON e.id = s.entity_id
+WHERE NOT m.hidden;
+
+CREATE VIEW view_passages AS
+SELECT d.public_id AS document, p.start_offset, p.text
+FROM documents d
+JOIN passages p ON p.id > d.id * 4194304 AND p.id < (d.id + 1) * 4194304
+    AND p.id / 4194304 = d.id;
+
+INSERT INTO libner_version (version_num) VALUES ('0001') RETURNING version_num;
