@@ -30,7 +30,7 @@ _ACTIONS: dict[str, Callable[[Connection, Fields], list[Correction]]] = {
     "authority": lambda c, f: curation.set_authority(c, f.required("name"), f.required("uri")),
     "reject": lambda c, f: curation.reject(c, f.required("document"), _number(f, "start")),
     "add": lambda c, f: curation.add_names(c, [f"{f.required('type')}:{f.required('name')}"]),
-    "undo": lambda c, f: curation.undo(c, [_number(f, "id")]),
+    "undo": lambda c, f: curation.undo(c, [_number(f, "id")], f.text("made")),
 }
 
 

@@ -54,3 +54,14 @@ def test_a_suggestion_is_accepted_with_one_button(serve, letters):
     response = correct(site, **dict(form.form_values()))
     assert notice(response).startswith("Merged PER William Sewerd into PER William Seward")
     assert "There are no suggestions" in response.text
+
+
+def test_an_undo_button_on_a_stale_page_spares_a_later_correction(serve, letters):
+    site = serve(letters, edit=True)
+    correct(site, "block", name="PER:Ever Yours")
+    [form] = parsed(site.get("/corrections")).xpath("//form[button='Undo']")
+    pressed = dict(form.form_values())
+    assert "undone" in notice(correct(site, **pressed))
+    correct(site, "block", name="LOC:Paris")
+    assert parsed(correct(site, **pressed), 400).xpath("//*[@role='alert']")
+    assert "LOC:Paris" not in names(site)

@@ -69,11 +69,12 @@ def list_corrections(
     return _listed(connection, among(connection, corrections.c.id, ids), limit)
 
 
-def undo(connection: Connection, ids: Sequence[int] = ()) -> list[Listed]:
-    """Without ids, those that the last step made."""
+def undo(connection: Connection, ids: Sequence[int] = (), made: str = "") -> list[Listed]:
+    """Without ids, those that the last step made. An undone id is used again; `made` is not."""
     with write_transaction(connection):
         if ids:
             which = among(connection, corrections.c.id, (n for n in ids if 0 < n < 2**62))
+            which = which & (corrections.c.made == made) if made else which
         else:
             which = corrections.c.made == select(func.max(corrections.c.made)).scalar_subquery()
         found, undone = held(connection, which), _listed(connection, which)
