@@ -24,7 +24,8 @@ class _Libner(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            error.message = _without_passwords(error.message)
+            if (safe := _without_passwords(error.format_message())) != error.format_message():
+                raise click.UsageError(safe, error.ctx) from None
             raise
         except LibnerError as error:
             say(_without_passwords(f"libner: {error}"))

@@ -1,4 +1,4 @@
-"""The commands as Python functions. They give plain lists and dicts, shaped like the JSON output."""
+"""The commands as Python functions. They give lists and dicts shaped like the JSON output."""
 
 import os
 from collections.abc import Callable, Iterable

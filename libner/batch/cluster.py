@@ -45,8 +45,8 @@ def _ask(node_id: str, count_gpus: bool = False) -> Any:
         return describe_node(count_gpus)
 
     there = NodeAffinitySchedulingStrategy(node_id, soft=False)
-    task: Any = ray.remote(num_cpus=0, max_calls=1, scheduling_strategy=there)(describe)
-    return task.remote()
+    task: Any = ray.remote(num_cpus=0, max_calls=1)(describe)
+    return task.options(scheduling_strategy=there).remote()
 
 
 class Cluster:

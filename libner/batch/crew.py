@@ -39,7 +39,8 @@ class Crew(Generic[Job]):
     def __init__(
         self, kind: type, model: Any, threads: int, warn: Callable[[str], None], **needs: int
     ) -> None:
-        self._kind: Any = ray.remote(enable_task_events=False, **needs)(kind)
+        options: dict[str, Any] = {"enable_task_events": False, **needs}
+        self._kind: Any = ray.remote(**options)(kind)
         self._model, self._threads, self._warn = ray.put(model), threads, warn
         self.size = self._largest_size = self._setbacks = 0
         self._nodes: set[str] | None = None

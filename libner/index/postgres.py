@@ -1,5 +1,6 @@
 """An index in a Postgres database, or in the schema that the connection's search path names."""
 
+import logging
 import re
 import time
 from collections.abc import Iterator
@@ -71,7 +72,8 @@ class PostgresDatabase:
             "postgresql+psycopg://", creator=self._open, poolclass=NullPool, hide_parameters=True
         )
         event.listen(engine, "begin", _begin)
-        engine.pool.logger.disabled = True  # it prints a traceback when a connection is lost
+        # The pool logs a traceback when a connection is lost.
+        logging.getLogger("sqlalchemy.pool.impl.NullPool").disabled = True
         try:
             with engine.connect() as connection:
                 yield connection

@@ -12,7 +12,7 @@ _FILE_STATES = ("indexed", "no_text", "skipped", "failed")
 
 
 def holdings(connection: Connection) -> list[dict[str, Any]]:
-    by_state = files.c["collection_id", "state"]
+    by_state = files.c.collection_id, files.c.state
     counted = connection.execute(select(*by_state, func.count()).group_by(*by_state))
     states = {(key, state): number for key, state, number in counted}
     summed = select(documents.c.collection_id, func.count(), func.sum(documents.c.words))

@@ -116,7 +116,8 @@ class IndexWriter:
         """Give the document that uses each tagging."""
         connection = self._connection
         numbered = list(enumerate(waiting.items(), next_id(connection, documents)))
-        rows, page_rows, passage_rows, users = [], [], [], {}
+        rows, page_rows, users = [], [], {}
+        passage_rows: list[tuple[Any, ...]] = []
         for key, (public_id, (place, position, document, made)) in numbered:
             where = place[0], file_ids[place], position, document.record
             what = document.format, *vars(document.metadata).values(), document.words

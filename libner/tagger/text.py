@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from libner.documents import Mention
 from libner.tagger.agreement import agree
 from libner.tagger.decoding import Span
+from libner.tagger.fragments import mend
 from libner.tagger.passages import passage_bounds
 from libner.tagger.tagger import Passage, WordTagger
 from libner.tagger.words import Word, split_paragraphs
@@ -58,4 +59,4 @@ def tag_text(tagger: WordTagger, text: str) -> list[Mention]:
         for start, end in passage_bounds(text)
         for mention in tag_passages(tagger, [(start, text[start:end])])[0]
     ]
-    return agree(text, mentions)
+    return agree(text, mend(text, mentions))
