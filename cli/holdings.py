@@ -50,7 +50,7 @@ def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json:
     "--workers",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Ray workers; 0 tags in this process.  [default: one per core or GPU]",
+    help="Ray workers on the CPUs; 0 tags in this process.  [default: one per core]",
 )
 @click.option("--gpus", type=click.IntRange(min=0), metavar="N", help="Use at most N GPUs.")
 @click.option("--ray-address", metavar="ADDRESS", help="Tag on this Ray cluster.")

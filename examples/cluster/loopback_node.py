@@ -9,7 +9,7 @@ import signal
 import sys
 import tempfile
 
-from libner.batch.janitor import MARK, janitor
+from libner.batch.janitor import janitor, marks
 from libner.batch.local_ray import confined
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -26,7 +26,7 @@ with janitor(folder), confined():
     from ray._private.node import Node
     from ray._private.parameter import RayParams
 
-    os.environ[MARK] = folder
+    os.environ.update(marks(folder))
     settings = RayParams(
         gcs_address=given.address,
         gcs_server_port=None if given.address else given.port,

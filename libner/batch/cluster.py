@@ -119,6 +119,8 @@ class Cluster:
         name = f"{listed['NodeManagerHostname']} ({listed['NodeManagerAddress']})"
         try:
             found = ray.get(question)
+        except (ray.exceptions.TaskUnschedulableError, ray.exceptions.NodeDiedError):
+            return None  # it had died before Ray knew
         except ray.exceptions.RayError as error:
             return f"The node {name} cannot run libner ({type(error).__name__}): see its Ray logs"
         if found["edition"] != _edition():

@@ -111,6 +111,8 @@ class Crew(Generic[Job]):
             answer = ray.get(reference)
         except ray.exceptions.OutOfMemoryError:  # of the whole machine, whatever the worker held
             return self._setback("Workers keep running out of memory: use fewer --workers.")
+        except ray.exceptions.ActorUnschedulableError:  # the next resize will know why
+            return Lost("its nodes have gone", None)
         except ray.exceptions.RayError:
             if member.node:
                 return Lost("crashed", member.node)

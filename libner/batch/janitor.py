@@ -10,7 +10,13 @@ from pathlib import Path
 
 import psutil
 
-MARK = "LIBNER_RAY_FOLDER"  # in the environment of Ray's processes, and of no others
+_MARK = "LIBNER_RAY_FOLDER"
+
+
+def marks(folder: Path | str) -> dict[str, str]:
+    """For the environment of Ray's processes, and of no others."""
+    # Without SPT_NOENV, a process that sets its title wipes the environment that others see.
+    return {_MARK: str(folder), "SPT_NOENV": "1"}
 
 
 @contextmanager
@@ -28,7 +34,7 @@ def janitor(folder: Path) -> Iterator[None]:
 def _clear_up(folder: str) -> None:
     for process in psutil.process_iter():  # Ray's agents would linger for a minute
         with suppress(psutil.Error):
-            if process.environ().get(MARK) == folder:
+            if process.environ().get(_MARK) == folder:
                 process.kill()
     shutil.rmtree(folder, ignore_errors=True)
 

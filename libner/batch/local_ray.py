@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from libner.batch.janitor import MARK, janitor
+from libner.batch.janitor import janitor, marks
 from libner.batch.ray_driver import connect, environment, ray_session
 from libner.errors import LibnerError
 
@@ -49,7 +49,7 @@ def local_ray(cpus: int, gpus: int, model_bytes: int = 0) -> Iterator[None]:
     scratch = _scratch_folder()
     with janitor(scratch), confined():
         try:
-            with environment(**{MARK: str(scratch)}):
+            with environment(**marks(scratch)):
                 connect(
                     "local",
                     include_dashboard=False,

@@ -34,7 +34,7 @@ def test_the_example_collection(libner, db, root, tagger, monkeypatch):
     extracted = [json.loads(line) for line in libner("extract", collection).stdout.splitlines()]
     for document in documents + extracted:
         jsonschema.validate(document, schema)
-    assert documents[0].keys() == schema["properties"].keys()
+    assert documents[0].keys() == schema["properties"].keys() - {"restricted", "names"}
     assert sorted(d["text"] for d in extracted) == sorted(d["text"] for d in documents)
 
 

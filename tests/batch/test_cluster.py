@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -20,6 +20,7 @@ from libner.batch.tagging import InProcess, start_pool
 from libner.batch.worker import Failure
 from libner.errors import LibnerError
 from libner.tagger.config import BUNDLED_MODELS
+from libner.tagger.fragments import mend
 from libner.tagger.prepare import prepare
 from tests.batch.ray_helpers import PRETEND, TEXT, files_holding, make_tiny_model
 from tests.postgres_server import PASSWORD
@@ -67,9 +68,13 @@ class Cluster:
         return next(child for child in node.children() if child.name() == "raylet")
 
     def workers(self):
-        processes = [child for node in self.nodes for child in node.children(recursive=True)]
-        titles = ("ray::Worker", "ray::Parser", "ray::GpuWorker")
-        return [p for p in processes if p.is_running() and "".join(p.cmdline()).startswith(titles)]
+        titles, found = ("ray::Worker", "ray::Parser", "ray::GpuWorker"), []
+        for node in self.nodes:
+            with suppress(psutil.NoSuchProcess):
+                for process in node.children(recursive=True):
+                    with suppress(psutil.NoSuchProcess):
+                        found += [process] * "".join(process.cmdline()).startswith(titles)
+        return found
 
     def events(self):
         return self.log.read_text().splitlines()
@@ -137,9 +142,9 @@ def test_gpu_nodes_serve_a_driver_without_one(cluster, model):
     with pool_on(cluster, model) as (pool, backend):
 
         def both_gpus_worked():
-            for _ in range(pool.capacity):
+            for _ in range(tasks := pool.capacity):
                 pool.submit([(0, TEXT), (0, "..."), (0, TEXT)])
-            for _ in range(pool.capacity):
+            for _ in range(tasks):
                 first, wordless, last = pool.next_results()
                 assert wordless == []
                 for mentions in (first, last):
@@ -187,18 +192,20 @@ def test_losing_nodes_loses_no_file_and_nothing_is_left(libner, cluster, model, 
             stalled = f"stalled {name} -"
             wait_until(lambda event=stalled: event in cluster.events() or run.poll() is not None)
             for process in [node, *node.children(recursive=True)]:
-                if "libner.batch.janitor" not in process.cmdline():
-                    process.kill()
+                with suppress(psutil.NoSuchProcess):
+                    if "libner.batch.janitor" not in process.cmdline():
+                        process.kill()
             node = cluster.add(successor, cpus=1)
         output, messages = run.communicate(timeout=300)
     finally:
         run.kill()
 
-    assert (run.returncode, json.loads(output)["added"]) == (0, 8)
+    assert run.returncode == 0, messages
+    assert json.loads(output)["added"] == 8
     assert messages.count("has left the cluster") == 2
     alone = InProcess(prepare(model, "int8", print))
     for document in libner.export(db):
-        [expected] = tagged(alone, document["text"])
+        expected = mend(document["text"], *tagged(alone, document["text"]))
         assert [m["score"] for m in document["mentions"]] == [m.score for m in expected]
 
     wait_until(lambda: not cluster.workers())

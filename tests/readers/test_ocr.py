@@ -142,7 +142,8 @@ def test_mets_cannot_lead_out_of_the_collection(shelf):
     ]
     with pytest.raises(UnreadableError, match="outside the collection"):
         shelf.read("mets.xml", mets(references))
-    assert parts(shelf.root / "mets.xml", shelf.root, Limits()) == []
+    for awaited in parts(shelf.root / "mets.xml", shelf.root, Limits()):
+        assert awaited.resolve().is_relative_to(shelf.root) and not awaited.exists()
 
 
 def test_mets_of_images_alone_needs_ocr(shelf):

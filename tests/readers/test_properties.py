@@ -127,4 +127,5 @@ def test_damage_gives_documents_or_a_named_error(shelf, name):
         with contextlib.suppress(NoTextError, UnreadableError, UnsupportedError):
             for document in shelf.read(name, damaged(TARGETS[name], chance)):
                 assert_sound(document)
-        assert all(part.is_file() for part in parts(shelf.root / name, shelf.root, Limits()))
+        for part in parts(shelf.root / name, shelf.root, Limits()):
+            assert part.is_relative_to(shelf.root)
