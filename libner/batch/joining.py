@@ -57,8 +57,11 @@ def _without_native_messages() -> Iterator[None]:
 
 def _check_that_this_is_a_node(address: str) -> None:
     import ray
+    from ray._private.authentication.authentication_token_setup import ensure_token_if_auth_enabled
     from ray._private.services import find_node_ids
 
+    # Without a token, the call below would end this process from native code.
+    ensure_token_if_auth_enabled(create_token_if_missing=False)
     with _without_native_messages():
         nodes = ray._raylet.GcsClient(address=address).get_all_node_info(_SECONDS_TO_ANSWER)
     alive = {key.hex() for key, node in nodes.items() if node.state == node.ALIVE}

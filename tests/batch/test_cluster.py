@@ -240,9 +240,21 @@ def test_unfit_nodes_are_named_and_left_out(cluster, model, capsys):
     assert "offers a GPU that its PyTorch cannot use" in messages
 
 
-def test_a_wrong_token_is_explained(libner, cluster, letters, sqlite_db):
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"RAY_AUTH_TOKEN": "wrong"},
+        {},
+        {"RAY_AUTH_TOKEN_PATH": "/no/such/file"},
+        {"RAY_AUTH_TOKEN_PATH": "/dev/null"},
+    ],
+)
+def test_a_wrong_or_missing_token_is_explained(
+    libner, cluster, letters, sqlite_db, monkeypatch, variables
+):
+    monkeypatch.delenv("RAY_AUTH_TOKEN")
     options = ("--db", sqlite_db, "--ray-address", cluster.address)
-    run = libner.start("annotate", letters, *options, RAY_AUTH_TOKEN="wrong")
+    run = libner.start("annotate", letters, *options, **variables)
     [message] = run.communicate()[1].splitlines()
     assert (run.returncode, "wants its token" in message) == (1, True)
 
