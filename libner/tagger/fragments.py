@@ -1,4 +1,4 @@
-"""Mend mentions that cannot be whole names: `St.` without its saint, `Castle of` with no place."""
+"""Mend mentions that cannot be whole names: `St.` without its saint, `John Smith` without `Jr.`."""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +8,8 @@ from libner.documents import Mention
 
 _OPENING = re.compile(r"(?:Ste?|Mt|Ft)\.?|[Tt]he")
 _LINK = re.compile(r" (?:of|de|du|van|von)(?: the| la)?(?: St\.)?$")
+_GENERATION = re.compile(r",? [JS]r\b\.?")
+_NOBODY = re.compile(r"(?:Mrs?|Ms|Dr|Rev|Prof|[JS]r)\.?|Miss|Sir|Her|His|Your|Their")
 _LOOSE_END = re.compile(r"(?: (?:of|de|the|and|for|in|at|on|to))+$")
 
 
@@ -23,9 +25,16 @@ def mend(text: str, mentions: Iterable[Mention]) -> list[Mention]:
                 joined[-1] = Mention(last.start, mention.end, kind, min(last.score, mention.score))
                 continue
         joined.append(mention)
-    trimmed = ((m, _LOOSE_END.sub("", text[m.start : m.end])) for m in joined)
-    return [
-        replace(mention, end=mention.start + len(words))
-        for mention, words in trimmed
-        if not _OPENING.fullmatch(words)
-    ]
+    whole: list[Mention] = []
+    for mention in joined:
+        words = _LOOSE_END.sub("", text[mention.start : mention.end])
+        if not (_OPENING.fullmatch(words) or (mention.type == "PER" and _NOBODY.fullmatch(words))):
+            whole.append(replace(mention, end=mention.start + len(words)))
+    limits = [*(mention.start for mention in whole[1:]), len(text)]
+    return [_with_generation(text, *pair) for pair in zip(whole, limits, strict=False)]
+
+
+def _with_generation(text: str, mention: Mention, limit: int) -> Mention:
+    """Or father and son would be one person."""
+    suffix = _GENERATION.match(text, mention.end) if mention.type == "PER" else None
+    return replace(mention, end=suffix.end()) if suffix and suffix.end() <= limit else mention
