@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.db_option
-@click.option("--format", type=click.Choice(EXPORT_FORMATS), default="jsonl")
+@click.option(
+    "--format",
+    type=click.Choice(EXPORT_FORMATS),
+    help="[default: jsonl, or csv or conll if --output ends so]",
+)
 @click.option(
     "--output", type=options.PATH, help="A file, or for alto a folder; instead of standard output."
 )
@@ -32,7 +36,12 @@ if TYPE_CHECKING:
 @click.option("--upgrade-alto", is_flag=True, help="alto: declare ALTO 1 and 2.0 files as 2.1.")
 @search_options
 def export(
-    db: str, format: str, output: Path | None, public: bool, query: "SearchQuery", **chosen: Any
+    db: str,
+    format: str | None,
+    output: Path | None,
+    public: bool,
+    query: "SearchQuery",
+    **chosen: Any,
 ) -> None:
     """Write every document, or those that a search finds, with their names.
 
@@ -43,6 +52,9 @@ def export(
     settings = ExportSettings(
         **chosen, note=options.say, fail=lambda message: options.say(f"failed: {message}")
     )
+    if not format:
+        ending = output.suffix[1:].lower() if output else ""
+        format = ending if ending in ("csv", "conll") else "jsonl"
     if export_index(db, format, output, replace(query, public=public), settings):
         sys.exit(options.ExitCode.SOME_FILES_FAILED)
 

@@ -10,6 +10,7 @@ import click
 from libner.batch.globs import Selection
 from libner.batch.settings import ReadingSettings, RunSettings
 from libner.exports.jsonl import json_line
+from libner.exports.tables import printable
 
 from . import options
 from .options import ExitCode, say
@@ -37,7 +38,7 @@ def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json:
         plan = list(work)
         sys.stdout.write(json_line(report.as_json() | {"plan": plan}))
     else:
-        sys.stdout.writelines(f"{step['action']:8}{step['path']}\n" for step in work)
+        sys.stdout.writelines(f"{step['action']:8}{printable(step['path'])}\n" for step in work)
         report.note(f"Nothing was changed. A run would give: {report.files_line()}")
 
 
@@ -63,7 +64,11 @@ def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json:
 )
 @click.option("--refresh", is_flag=True, help="Also redo what another model or reader made.")
 @click.option("--retry-failed", is_flag=True, help="Also try the files that failed before.")
-@click.option("--tag-all-languages", is_flag=True, help="Also tag what is not in English.")
+@click.option(
+    "--tag-all-languages/--tag-english-only",
+    default=None,
+    help="Also tag what is not in English; the files keep this setting.",
+)
 @click.option("--allow-mass-removal", is_flag=True, help="Accept that most files are gone.")
 @click.option("--quiet", "-q", is_flag=True, help="Print nothing but failures.")
 @options.json_option

@@ -1,5 +1,6 @@
 """Commands that use or make a model, with no index."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ def tag(text: str | None, model: str, backend: str, form: str) -> None:
     from libner.tagger.loading import open_tagger
     from libner.text_files import decode
 
+    if text and os.path.isfile(text):  # noqa: PTH113 (Path raises on a long text)
+        say(f"note: this tags the words as typed; for the file, use `libner tag < {text}`.")
     if text is None and (text := decode(sys.stdin.buffer.read())) is None:
         raise LibnerError("Standard input is not plain text: use `libner annotate` for files.")
     found = tag_one_text(open_tagger(model, backend, say), text)

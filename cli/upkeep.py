@@ -73,9 +73,7 @@ def collection(
 
     Example: libner collection letters --db index.sqlite --moved-to /mnt/new/letters
     """
-    from libner.batch.collections import drop_collection, move_collection
-    from libner.index.collections import change_collection, collection_named
-    from libner.index.database import open_index
+    from libner.batch.collections import drop_collection, move_collection, restrict_collection
 
     if remove == (moved_to is not None or restricted is not None):
         raise click.UsageError("Give --moved-to, --restricted or --unrestricted, or else --remove.")
@@ -83,10 +81,8 @@ def collection(
         drop_collection(db, name)
     if moved_to:
         move_collection(db, name, moved_to)
-    if restricted is not None:
-        with open_index(db) as index:
-            change_collection(index, collection_named(index, name), restricted=restricted)
-    options.say(f"{'Removed' if remove else 'Changed'} the collection '{name}'.")
+    for changed in [name] if restricted is None else restrict_collection(db, name, restricted):
+        options.say(f"{'Removed' if remove else 'Changed'} the collection '{changed}'.")
 
 
 @click.command()

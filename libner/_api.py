@@ -48,6 +48,8 @@ def annotate(
     exclude: Strings = (),
     refresh: bool = False,
     retry_failed: bool = False,
+    tag_all_languages: bool | None = None,
+    allow_mass_removal: bool = False,
     quiet: bool = False,
 ) -> dict[str, Any]:
     """Tag and index the new and changed files under `paths`; give the run's counts."""
@@ -59,6 +61,8 @@ def annotate(
         selection=Selection(_several(include), _several(exclude)),
         refresh=refresh,
         retry_failed=retry_failed,
+        tag_all_languages=tag_all_languages,
+        allow_mass_removal=allow_mass_removal,
         quiet=quiet,
     )
     return run_annotate(list(map(Path, _several(paths))), os.fspath(db), settings).as_json()

@@ -11,7 +11,7 @@ from libner.index.collections import (
     collection_named,
     remove_collection,
 )
-from libner.index.database import open_for_run
+from libner.index.database import open_for_run, open_index, write_transaction
 from libner.index.files import some_files
 from libner.index.writer import IndexWriter
 
@@ -31,6 +31,17 @@ def move_collection(db: str, name: str, folder: Path) -> None:
                 f"stands for {collection.root}."
             )
         change_collection(index, collection, root=printable(root))
+
+
+def restrict_collection(db: str, name: str, restricted: bool) -> list[str]:
+    """Give the names of those changed: closing a folder also closes the collections inside it."""
+    with open_index(db) as index, write_transaction(index):
+        named = collection_named(index, name)
+        inside = [c for c in all_collections(index) if Path(named.root) in Path(c.root).parents]
+        chosen = [named, *inside] if restricted else [named]
+        for collection in chosen:
+            change_collection(index, collection, restricted=restricted)
+    return [collection.name for collection in chosen]
 
 
 def drop_collection(db: str, name: str) -> None:

@@ -1,6 +1,7 @@
 """What the readers make of some paths, without a model or an index."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,7 @@ def extract(
         for entry in walk(top, "" if top.is_dir() else printable(top.name))
     ]
     claimed = {part for _, path, root in found for part in parts_of(path, root, settings.limits)}
-    names = {entry.name for entry, _, _ in found}
-    settings.report_strays([name for name in settings.overrides if name not in names], report.note)
+    settings.report_strays((entry.name for entry, _, _ in found), report.note)
     with IsolatedReader(settings.limits) as reader:
         for entry, path, root in found:
             if entry.fault:
@@ -31,5 +31,6 @@ def extract(
                     if isinstance(result, Outcome):
                         report.file_ended(path, result)
                     else:
-                        settings.override(entry.name, result)
+                        given = settings.metadata_of(entry.name)
+                        result.metadata = replace(result.metadata, **given)
                         yield result.as_json(entry.name)

@@ -54,8 +54,9 @@ class Plan:
         query = """
             SELECT sum(max(0, files)) FROM (SELECT sum(sign) AS files FROM (
                 SELECT size, 1 AS sign FROM gone WHERE collection = ? AND has_content
-                UNION ALL SELECT size, -1 FROM to_read WHERE is_new) GROUP BY size)"""
-        return int(self._store.execute(query, [collection]).fetchone()[0] or 0)
+                UNION ALL SELECT size, -1 FROM to_read WHERE collection = ? AND is_new
+            ) GROUP BY size)"""
+        return int(self._store.execute(query, [collection] * 2).fetchone()[0] or 0)
 
     def is_empty(self) -> bool:
         return not (self.totals()[0] or self._store.execute("SELECT 1 FROM gone").fetchone())

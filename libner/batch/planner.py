@@ -1,13 +1,14 @@
 """Compare the files on disk with the index, both in order of name, and note the differences."""
 
 import mimetypes
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import astuple
 from os.path import commonprefix
 from pathlib import Path
 
 from sqlalchemy import Connection
 
+from libner.batch.file_options import FileOptions
 from libner.batch.plan import Plan
 from libner.batch.reading import parts_of
 from libner.batch.report import Report
@@ -23,7 +24,7 @@ from libner.batch.source_files import (
     stored_names,
 )
 from libner.errors import LibnerError
-from libner.index.files import digest_of, known_files
+from libner.index.files import known_files
 from libner.readers import READER_VERSION
 
 _WITHOUT_CONTENT = ("skipped", "failed")
@@ -57,8 +58,11 @@ class Planner:
     def __init__(self, plan: Plan, settings: RunSettings, model: str, report: Report) -> None:
         self._plan, self._settings, self._model, self._report = plan, settings, model, report
         self._held: dict[int, int] = {}  # files with content in the run's scope, by collection
-        self._unused_overrides = dict.fromkeys(settings.reading.overrides)
-        self._usual_options = digest_of(None, settings.tag_all_languages)
+        self._emptied: Counter[int] = Counter()  # of those, the ones cut down to no bytes
+        self._described: list[str] = []  # files that `--metadata` has a row for
+        self._gives_options = (settings.reading.overrides, settings.tag_all_languages) != (
+            None,
+        ) * 2
 
     def compare(
         self, index: Connection, scopes: list[Scope], roots: set[str], ours: Container[str]
@@ -77,7 +81,7 @@ class Planner:
         for scope in scopes:
             self._refuse_mass_removal(scope)
         if all("" in scope.tops for scope in scopes):
-            self._settings.reading.report_strays(list(self._unused_overrides), self._report.note)
+            self._settings.reading.report_strays(self._described, self._report.note)
 
     def _differences(
         self, scope: Scope, pairs: Iterable[tuple[Entry | None, Known | None]]
@@ -86,7 +90,8 @@ class Planner:
         unseen: set[str] = set()  # what could not be looked into: nothing there counts as gone
         for entry, known in pairs:
             name = entry.name if entry else known.path if known else ""
-            self._unused_overrides.pop(name, None)
+            if self._gives_options and self._settings.reading.metadata_of(name):
+                self._described.append(name)
             if entry and entry.fault:
                 unseen.add(name.rstrip("/") + "/")
             is_ours = takes(name) and (
@@ -99,18 +104,20 @@ class Planner:
                 if not entry:
                     self._plan.note_gone(key, known, has_content)
                     continue
+                if has_content and not (entry.size or entry.fault):
+                    self._emptied[key] += known.state == "indexed"
             if entry and reason:
                 yield name, (tuple(entry), reason, known)
             elif known and known.parts:
                 self._plan.note_parts(key, stored_names(known.parts))
         self._held[key] = held
 
-    def _options(self, name: str) -> str:
-        """Of those that shape a file's documents."""
-        override = self._settings.reading.overrides.get(name)
-        if override is None:
-            return self._usual_options
-        return digest_of(override, self._settings.tag_all_languages)
+    def _options(self, name: str, known: Known | None) -> FileOptions:
+        former = FileOptions.from_stored(known.settings if known else None)
+        return former.for_run(self._settings, name)
+
+    def _has_new_options(self, known: Known) -> bool:
+        return known.settings != self._options(known.path, known).stored
 
     def _reason(self, scope: Scope, entry: Entry, known: Known | None) -> Reason | None:
         """Why the file has to be read, if it has."""
@@ -122,10 +129,10 @@ class Planner:
             stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
         is_old = known.reader_version != READER_VERSION or known.model not in (None, self._model)
         if state == "failed":
-            limits = digest_of(astuple(self._settings.reading.limits))
-            if self._settings.retry_failed or known.settings != limits:
+            former = FileOptions.from_stored(known.settings)
+            if self._settings.retry_failed or former != former.failed_under(self._settings):
                 return "retry"
-        elif state != "skipped" and known.settings != self._options(entry.name):
+        elif self._gives_options and state != "skipped" and self._has_new_options(known):
             return "update"
         if is_old and (self._settings.refresh or state == "skipped"):
             return "refresh"
@@ -138,7 +145,7 @@ class Planner:
     def _source(
         self, scope: Scope, entry: Entry, reason: Reason, known: Known | None
     ) -> SourceFile:
-        path, options = Path(entry.path), self._options(entry.name)
+        path, options = Path(entry.path), self._options(entry.name, known)
         source = SourceFile(
             scope.collection, entry.name, path, reason, known, options, entry.stamp, entry.size
         )
@@ -154,9 +161,11 @@ class Planner:
 
     def _refuse_mass_removal(self, scope: Scope) -> None:
         """An unmounted disk looks just like a deleted collection. Moved files do not count."""
-        lost, held = self._plan.lost(scope.collection.id), self._held[scope.collection.id]
+        key = scope.collection.id
+        lost, held = self._plan.lost(key) + self._emptied[key], self._held[key]
         if 2 * lost > held and not self._settings.allow_mass_removal:
             raise LibnerError(
-                f"{lost} of the {held} files indexed from {scope.collection.root} are gone, so "
-                "nothing was changed: check that its disk is mounted, or give --allow-mass-removal."
+                f"{lost} of the {held} files indexed from {scope.collection.root} are gone or "
+                "empty, so nothing was changed: check that its disk is mounted, point it anew with "
+                "`libner collection NAME --moved-to DIR`, or give --allow-mass-removal."
             )

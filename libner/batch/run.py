@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -125,8 +125,8 @@ class Run:
             if isinstance(content, Outcome):
                 yield _Piece(file, content), ""
                 continue
-            self._settings.reading.override(source.name, content)
-            if self._settings.tag_all_languages or may_be_english(content.metadata.language):
+            content.metadata = replace(content.metadata, **source.options.metadata)
+            if source.options.all_languages or may_be_english(content.metadata.language):
                 for start, end in passage_bounds(content.text):
                     text = content.text[start:end]
                     yield _Piece(file, content, start, end, digest_of(self._model, text)), text
@@ -174,7 +174,7 @@ class Run:
             file.model = self._model
         source = file.source
         record = FileRecord(source.collection.id, source.name, parts=source.parts or None)
-        record = replace(record, size=source.size, model=file.model)
+        record = replace(record, size=source.size, settings=source.options.stored, model=file.model)
         self._writer.add_document(source.collection, record, file.written, document, made)
         file.written += 1
         counts = self._report.counts
@@ -196,7 +196,7 @@ class Run:
             return
         has_failed = outcome.state == "failed"
         is_settled = has_failed or not source.lost_its_parts  # else its former parts are yet to do
-        limits = digest_of(astuple(self._settings.reading.limits))
+        options = source.options.failed_under(self._settings) if has_failed else source.options
         record = FileRecord(
             source.collection.id,
             source.name,
@@ -207,7 +207,7 @@ class Run:
             stamp=source.stamp if is_settled else None,
             size=source.size,
             digest=outcome.digest,
-            settings=limits if has_failed else source.settings,
+            settings=options.stored,
             model=file.model or (known.model if known and has_failed else None),
             reader_version=READER_VERSION,
         )

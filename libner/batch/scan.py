@@ -84,7 +84,7 @@ def _children(name: str, path: str) -> list[tuple[str, str]]:
     with os.scandir(path) as children:
         for child in children:
             own = child.name if child.name.isascii() else printable(child.name)
-            if own[0] != "." and own not in _SYSTEM_FOLDERS:
+            if not own.startswith((".", "~$")) and own not in _SYSTEM_FOLDERS:
                 is_folder = os.path.isdir(child) if child.is_symlink() else child.is_dir()
                 found.append((f"{name}{own}/" if is_folder else name + own, child.path))
     return sorted(found, reverse=True)

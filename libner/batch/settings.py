@@ -1,20 +1,25 @@
 """What a run is asked to do."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from libner.batch.globs import Selection
-from libner.documents import Document
 from libner.readers import Limits
 from libner.tagger.config import DEFAULT_MODEL
+
+
+def as_typed(name: str) -> str:
+    """macOS stores a file's accents apart from their letters."""
+    return unicodedata.normalize("NFC", name)
 
 
 @dataclass(frozen=True)
 class ReadingSettings:
     limits: Limits = field(default_factory=Limits)
-    overrides: dict[str, dict[str, str | None]] = field(default_factory=dict)  # metadata by path
+    overrides: dict[str, dict[str, str | None]] | None = None  # metadata by path
 
     @classmethod
     def with_metadata(cls, limits: Limits, table: Path | None) -> Self:
@@ -24,11 +29,12 @@ class ReadingSettings:
 
         return cls(limits, read_overrides(table))
 
-    def override(self, path: str, document: Document) -> None:
-        document.metadata = replace(document.metadata, **self.overrides.get(path, {}))
+    def metadata_of(self, name: str) -> dict[str, str | None]:
+        return (self.overrides or {}).get(as_typed(name), {})
 
-    def report_strays(self, strays: list[str], say: Callable[[str], None]) -> None:
-        if strays:
+    def report_strays(self, names: Iterable[str], say: Callable[[str], None]) -> None:
+        """`names` are those of the files that are there."""
+        if strays := sorted(set(self.overrides or ()).difference(map(as_typed, names))):
             say(
                 f"--metadata: {len(strays)} of its paths match no file, such as '{strays[0]}'; "
                 "write each as it stands inside the collection's folder."
@@ -48,6 +54,6 @@ class RunSettings:
     max_seconds: float | None = None
     quiet: bool = False
     retry_failed: bool = False
-    tag_all_languages: bool = False
+    tag_all_languages: bool | None = None  # None: as each file was last read
     refresh: bool = False
     allow_mass_removal: bool = False

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from libner.batch.file_options import FileOptions
 from libner.batch.scan import printable, stamp_of
 from libner.index.collections import Collection
 from libner.index.files import digest_of
@@ -50,7 +51,7 @@ class SourceFile:
     path: Path
     reason: Reason
     known: Known | None
-    settings: str
+    options: FileOptions
     stamp: str
     size: int
     fault: str | None = None  # why the scan could not look at it
@@ -86,7 +87,7 @@ class SourceFile:
         known = self.known
         if not (known and known.stamp and known.digest and self.reason == "update"):
             return False
-        same_options = known.settings == self.settings or known.state == "failed"
+        same_options = known.settings == self.options.stored or known.state == "failed"
         is_alike = same_options and (known.size, known.parts or []) == (self.size, self.parts)
         return is_alike and known.stamp != self.stamp and known.digest == self.digest()
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from libner.batch.file_options import FileOptions
 from libner.batch.source_files import SourceFile
 from libner.errors import LibnerError
 from libner.index.collections import Collection, all_collections
@@ -30,7 +31,9 @@ def unchanged_source(connection: Connection, file_id: int, collection: Collectio
     """Raises UnreadableError unless the file and its parts are as they were when indexed."""
     known = connection.execute(select(files).where(files.c.id == file_id)).one()
     path = _on_disk(f"{collection.root}/{known.path}")
-    source = SourceFile(collection, known.path, path, "update", None, "", known.stamp, known.size)
+    source = SourceFile(
+        collection, known.path, path, "update", None, FileOptions(), known.stamp, known.size
+    )
     source.parts = [
         os.path.relpath(_on_disk(f"{collection.root}/{part}"), source.root)
         for part in known.parts or ()

@@ -91,7 +91,8 @@ def open_index(db: str) -> Iterator[Connection]:
         if version is None:
             raise NoIndexError(store.name)
         if version != NEWEST_VERSION:
-            _migrate(connection)
+            with open_for_run(db):  # it migrates, but never under an older libner's run
+                pass
         yield connection
 
 

@@ -41,7 +41,7 @@ _MENTIONS = (
         mentions.c.text,
         *entities.c["type", "name"],
         *mentions.c["score", "source"],
-        func.coalesce(entities.c.authority, mentions.c.authority).label("authority"),
+        func.coalesce(mentions.c.authority, entities.c.authority).label("authority"),
         *mentions.c["page", "page_label", "boxes"],
     )
     .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)

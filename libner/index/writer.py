@@ -35,6 +35,11 @@ class _Waiting(NamedTuple):
     made: Provenance
 
 
+def public_id_of(collection: str, path: str, record: str | None) -> str:
+    """Bookmarks, rejections and other catalogues hold it, so it must never come out otherwise."""
+    return digest_of(collection, path, record)
+
+
 def _clean(text: str | None) -> str | None:
     return text and storable(text)
 
@@ -70,7 +75,7 @@ class IndexWriter:
         place = collection.id, file.path
         self._files[place] = file
         self._taggings.update(made.taggings)
-        public_id = digest_of(collection.name, file.path, document.record)
+        public_id = public_id_of(collection.name, file.path, document.record)
         self._documents[public_id] = _Waiting(place, position, _storable(document), made)
 
     def end_file(self, file: FileRecord) -> None:

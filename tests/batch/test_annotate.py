@@ -71,7 +71,39 @@ def test_metadata_and_languages(libner, db, folder, tmp_path, quick):
     french, english = libner.export(db)
     assert (french["text"], french["mentions"], english["title"]) == (CURIE, [], "Voyage")
     libner.annotate(db, folder, "--metadata", table, "--tag-all-languages")
-    assert libner.export(db)[0]["mentions"]
+    described = libner.export(db)
+    assert described[0]["mentions"]
+    assert libner.annotate(db, folder)["unchanged"] == 2
+    (folder / "darwin.txt").write_bytes(b"%PDF-1.4 cut short")
+    libner.annotate(db, folder, status=3)
+    (folder / "darwin.txt").write_text(english["text"])
+    (folder / "1890s/curie.txt").write_text(f"{CURIE}\n")
+    assert libner.annotate(db, folder)["updated"] == 2
+    assert libner.export(db) == described
+    table.write_text("path,title\n")
+    libner.annotate(db, folder / "darwin.txt", "--metadata", table)
+    libner.annotate(db, folder, "--tag-english-only")
+    french, english = libner.export(db)
+    assert (french["language"], french["mentions"], english["title"]) == ("fr", [], None)
+
+
+def test_metadata_finds_a_file_named_on_a_mac(libner, sqlite_db, folder, tmp_path, quick):
+    (folder / "darwin.txt").rename(folder / "Bronte\u0308.txt")
+    (table := tmp_path / "metadata.csv").write_text("path,title\nBront\u00eb.txt,Haworth\n")
+    result = libner("annotate", folder, "--db", sqlite_db, "--metadata", table)
+    assert "match no file" not in result.stderr
+    assert libner.export(sqlite_db)[1]["title"] == "Haworth"
+
+
+def test_a_document_s_id_is_the_same_in_every_release(libner, sqlite_db, folder, quick):
+    libner.annotate(sqlite_db, folder)
+    assert libner.export(sqlite_db)[1]["id"] == "503da9496c56bbb6e1237b7d"
+
+
+def test_an_export_takes_its_format_from_a_telling_name(libner, sqlite_db, folder, quick):
+    libner.annotate(sqlite_db, folder)
+    libner("export", "--db", sqlite_db, "--output", output := folder.parent / "Names.CSV")
+    assert output.read_text("utf-8-sig").startswith("collection,id,")
 
 
 def test_given_names_win_where_they_overlap():

@@ -40,6 +40,37 @@ def test_an_emptied_folder_does_not_empty_the_index(libner, db, folder):
     assert libner.json("entities", "--db", db, "--format", "json") == []
 
 
+def test_files_cut_to_nothing_do_not_empty_the_index(libner, db, folder):
+    libner.annotate(db, folder)
+    for path in folder.rglob("*.txt"):
+        path.write_text("")
+    assert "gone or empty" in libner("annotate", folder, "--db", db, status=1).stderr
+    assert len(libner.export(db)) == 2
+    assert libner.annotate(db, folder, "--allow-mass-removal")["no_text"] == 2
+    assert libner.annotate(db, folder)["unchanged"] == 2
+
+
+def test_restricting_a_folder_restricts_the_collections_inside(libner, db, folder):
+    libner.annotate(db, folder / "1890s")
+    libner.annotate(db, folder)
+    assert "'1890s'" in libner("collection", "letters", "--db", db, "--restricted").stderr
+    assert "moved to" not in libner("export", "--db", db, "--public").stdout
+    libner("collection", "letters", "--db", db, "--unrestricted")
+    held = libner.json("status", "--db", db, "--json")["collections"]
+    assert {row["name"]: row["restricted"] for row in held} == {"1890s": True, "letters": False}
+
+
+def test_a_renamed_inner_collection_does_not_fall_to_the_outer(libner, db, folder):
+    libner.annotate(db, folder / "1890s")
+    libner.annotate(db, folder)
+    before = libner.export(db)
+    (folder / "1890s").rename(folder / "nineties")
+    assert "--moved-to" in libner("annotate", folder, "--db", db, status=1).stderr
+    libner("collection", "1890s", "--db", db, "--moved-to", folder / "nineties")
+    assert libner.annotate(db, folder)["unchanged"] == 2
+    assert libner.export(db) == before
+
+
 def test_pages_do_not_pass_for_renamed_files(libner, db, tmp_path):
     for day in "123":
         make_issue(tmp_path / "paper" / day)
@@ -51,6 +82,11 @@ def test_pages_do_not_pass_for_renamed_files(libner, db, tmp_path):
 
 def test_only_the_index_itself_is_passed_over(libner, folder):
     assert counts(libner.annotate(folder / "darwin", folder)) == {"added": 2}
+
+
+def test_a_document_open_in_word_is_no_second_file(libner, sqlite_db, folder):
+    (folder / "~$draft.docx").write_bytes(b"\x06Editor" + bytes(155))
+    assert counts(libner.annotate(sqlite_db, folder)) == {"added": 2}
 
 
 def test_a_linked_subfolder_keeps_its_root(libner, db, folder, tmp_path):

@@ -114,7 +114,7 @@ def test_corrections_are_applied(export, db):
         (m["type"], m["name"], m["authority"]) for m in lines_of(export("jsonl"))[0]["mentions"]
     ] == [
         ("PER", "William Henry Seward", None),
-        ("LOC", "Paris", VIAF),
+        ("LOC", "Paris", GEONAMES),  # the file's own link for this mention stands
         ("LOC", "Paris", VIAF),
         ("LOC", "Gettysburg", None),
     ]

@@ -28,7 +28,7 @@ files = Table(
     Column("stamp", Text),  # of sizes and times: quick to check. Null has the file read again
     Column("size", LargeInteger, nullable=False),
     Column("digest", Text),  # of content: tells a touched file from a changed one
-    Column("settings", Text),  # of the options that shaped its documents
+    Column("settings", Text),  # JSON: the options that shaped its documents
     Column("model", Text),  # null if none of its documents was tagged
     Column("reader_version", Integer),
     link("run_id"),

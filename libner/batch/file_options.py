@@ -1,0 +1,33 @@
+"""The options that shape a file's documents. The index keeps them for runs that give none."""
+
+import json
+from dataclasses import astuple, dataclass, field, replace
+from typing import Self
+
+from libner.batch.settings import RunSettings
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    metadata: dict[str, str | None] = field(default_factory=dict)
+    all_languages: bool = False
+    limits: list[float] | None = None  # those under which it failed, if it did
+
+    @classmethod
+    def from_stored(cls, stored: str | None) -> Self:
+        return cls(**json.loads(stored or "{}"))
+
+    @property
+    def stored(self) -> str | None:
+        given = {name: value for name, value in vars(self).items() if value}
+        return json.dumps(given, sort_keys=True) if given else None
+
+    def for_run(self, settings: RunSettings, name: str) -> Self:
+        reading, all_languages = settings.reading, settings.tag_all_languages
+        return type(self)(
+            self.metadata if reading.overrides is None else reading.metadata_of(name),
+            self.all_languages if all_languages is None else all_languages,
+        )
+
+    def failed_under(self, settings: RunSettings) -> Self:
+        return replace(self, limits=list(astuple(settings.reading.limits)))
