@@ -1,20 +1,18 @@
 """Commands that correct names."""
 
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from libner.exports.tables import TABLE_FORMATS, format_rows, printable
+from libner.exports.tables import format_rows, printable
 
 from . import options
+from .queries import deliver, format_option, output_option
 
 _MOST_SHOWN = 20
 _MOST_IN_A_RANGE = 10_000_000
-
-_format_option = click.option("--format", "form", type=click.Choice(TABLE_FORMATS), default="table")
 
 
 def _call(db: str, function: str, *arguments: Any) -> Any:
@@ -25,24 +23,38 @@ def _call(db: str, function: str, *arguments: Any) -> Any:
         return getattr(curation, function)(connection, *arguments)
 
 
-def _report(corrections: list[dict[str, Any]], verb: str = "Made") -> None:
+def _described(correction: dict[str, Any]) -> str:
     from libner.index.curation import describe
 
+    return printable(describe(correction))
+
+
+def _report(corrections: list[dict[str, Any]], verb: str = "Made") -> None:
     if not corrections:
-        options.say("Nothing to do: that holds already.")
+        options.say("Nothing to do: that holds already, so no correction was made.")
     elif len(corrections) > _MOST_SHOWN:
         first, last = corrections[0]["id"], corrections[-1]["id"]
         options.say(f"{verb} {len(corrections):,} corrections, from {first} to {last}.")
     else:
         for one in corrections:
-            options.say(f"{verb} correction {one['id']}: {printable(describe(one))}")
+            options.say(f"{verb} correction {one['id']}: {_described(one)}")
+
+
+def _warn(heading: str, corrections: list[dict[str, Any]]) -> None:
+    if corrections:
+        options.say(f"{heading}: {len(corrections):,}.")
+        for one in corrections[:_MOST_SHOWN]:
+            options.say(f"  {one['id']}: {_described(one)}")
+        if corrections[_MOST_SHOWN:]:
+            options.say(f"  and {len(corrections) - _MOST_SHOWN:,} more")
 
 
 @click.group()
 def curate() -> None:
     """Correct names, at once and for every later run.
 
-    A NAME is any spelling of it, with its type in front if it has several: PER:Washington.
+    A NAME is any spelling of it, but not a short form that has joined a full name. Put its type in
+    front if it has several: PER:Washington.
 
     Example: libner curate merge "M. Seacole" "Mary Seacole" --db index.sqlite
     """
@@ -100,7 +112,7 @@ def block(names: tuple[str, ...], db: str) -> None:
 @click.argument("start", type=click.IntRange(min=0))
 @options.db_option
 def reject(document: str, start: int, db: str) -> None:
-    """Take out one mention, given by its document's id and its start as `libner entity` lists them.
+    """Take out one mention, by its document's id or path and the start that `libner entity` lists.
 
     Example: libner curate reject 5d41402abc4b2a76b9719d91 120 --db index.sqlite
     """
@@ -138,9 +150,12 @@ def add(names: tuple[str, ...], file: Path | None, kind: str | None, db: str) ->
 @click.argument("name", required=False)
 @click.option("--type", "kind", metavar="TYPE", help="Only names of this type.")
 @click.option("--limit", type=options.COUNT, default=50, metavar="N", help="At most this many.")
-@_format_option
+@format_option
+@output_option
 @options.db_option
-def suggest(name: str | None, kind: str | None, limit: int, form: str, db: str) -> None:
+def suggest(
+    name: str | None, kind: str | None, limit: int, form: str, output: Path | None, db: str
+) -> None:
     """List names that are probably the same. `curate import` takes the CSV form.
 
     Example: libner curate suggest --type PER --db index.sqlite
@@ -148,15 +163,16 @@ def suggest(name: str | None, kind: str | None, limit: int, form: str, db: str) 
     from libner.index.curation import SUGGESTION_COLUMNS
 
     found = _call(db, "suggestions", kind, limit, name)
-    sys.stdout.write(format_rows(found, SUGGESTION_COLUMNS, form))
+    deliver(format_rows(found, SUGGESTION_COLUMNS, form), form, output, db)
 
 
 @curate.command("list")
 @click.argument("name", required=False)
 @click.option("--limit", type=options.COUNT, metavar="N", help="Only the N newest.")
-@_format_option
+@format_option
+@output_option
 @options.db_option
-def list_(name: str | None, limit: int | None, form: str, db: str) -> None:
+def list_(name: str | None, limit: int | None, form: str, output: Path | None, db: str) -> None:
     """List the corrections, or those that bear on NAME, oldest first.
 
     Example: libner curate list --db index.sqlite
@@ -170,7 +186,7 @@ def list_(name: str | None, limit: int | None, form: str, db: str) -> None:
             for one in found
         ]
     columns = ("id", "made", "correction") if form == "table" else COLUMNS
-    sys.stdout.write(format_rows(found, columns, form))
+    deliver(format_rows(found, columns, form), form, output, db)
 
 
 def _ids(typed: str) -> range:
@@ -185,32 +201,25 @@ def _ids(typed: str) -> range:
 @click.argument("ids", nargs=-1, metavar="[ID|FIRST-LAST]...")
 @options.db_option
 def undo(ids: tuple[str, ...], db: str) -> None:
-    """Undo these corrections, or else those of the last command.
+    """Undo these corrections, or else the last command that changed any.
 
     Example: libner curate undo 3 --db index.sqlite
     """
-    _report(_call(db, "undo", [number for typed in ids for number in _ids(typed)]), "Undid")
+    done = _call(db, "undo", [number for typed in ids for number in _ids(typed)])
+    for verb, restored in (("Undid", False), ("Restored", True)):
+        if some := [one for one in done if ("restored" in one) == restored]:
+            _report(some, verb)
 
 
 @curate.command()
-@click.option("--output", type=options.PATH, metavar="FILE", help="Instead of standard output.")
+@output_option
 @options.db_option
 def export(output: Path | None, db: str) -> None:
     """Write all corrections as CSV, to keep or to edit in Excel or OpenRefine.
 
     Example: libner curate export --output corrections.csv --db index.sqlite
     """
-    from libner.exports.sources import OutputGuard
-    from libner.index.curation import export_csv
-    from libner.index.database import index_files, open_index
-
-    with open_index(db) as connection:
-        sheet = export_csv(connection)
-        if output is None or str(output) == "-":
-            sys.stdout.write(sheet.removeprefix("\ufeff"))
-        else:
-            OutputGuard(connection, index_files(db)).check(output)
-            output.write_text(sheet, encoding="utf-8")
+    deliver(_call(db, "export_csv"), "csv", output, db)
 
 
 @curate.command("import")
@@ -222,11 +231,19 @@ def import_(file: Path, replace: bool, db: str) -> None:
 
     Example: libner curate import corrections.csv --db index.sqlite
     """
-    counts = _call(db, "import_csv", file, replace)
-    unmatched = counts.pop("unmatched")
-    options.say(f"Corrections: {', '.join(f'{n:,} {what}' for what, n in counts.items())}.")
-    if unmatched:
-        options.say(f"Kept for later files, since nothing in the index matches yet: {unmatched:,}.")
+    done = _call(db, "import_csv", file, replace)
+    for old, new in done.changed:
+        options.say(f"Changed correction {old['id']}: {_described(old)}\n  to: {_described(new)}")
+    for old in done.undone:
+        options.say(f"Undid correction {old['id']}: {_described(old)}")
+    options.say(
+        f"Corrections: {len(done.added):,} added, {len(done.changed):,} changed, "
+        f"{len(done.undone):,} undone, {done.unchanged:,} unchanged."
+    )
+    _warn("Kept for later files, since nothing in the index matches yet", done.unmatched)
+    _warn("Merged into a name that no document has, so check its spelling", done.new_targets)
+    if done.changed or done.undone:
+        options.say("`libner curate undo` takes back the whole import.")
 
 
 COMMANDS = [curate]

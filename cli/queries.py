@@ -2,12 +2,13 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from libner.exports.listings import format_entity, format_facets, format_hits
-from libner.exports.tables import TABLE_FORMATS, format_rows, printable
+from libner.exports.tables import TABLE_FORMATS, format_rows
 
 from . import options
 from .search_options import search_options
@@ -22,6 +23,26 @@ format_option = click.option("--format", "form", type=click.Choice(TABLE_FORMATS
 offset_option = click.option(
     "--offset", type=click.IntRange(min=0), default=0, metavar="N", help="Skip the first N."
 )
+output_option = click.option(
+    "--output",
+    type=options.PATH,
+    metavar="FILE",
+    help="Instead of standard output; CSV is then marked as UTF-8 for Excel.",
+)
+
+
+def deliver(listing: str, form: str, output: Path | None, db: str) -> None:
+    """To standard output, or to a file that is neither the index nor in a collection."""
+    if output is None or str(output) == "-":
+        sys.stdout.write(listing)
+        return
+    from libner.exports.sources import OutputGuard
+    from libner.index.database import index_files, open_index
+
+    output = output.expanduser()
+    with open_index(db) as connection:
+        OutputGuard(connection, index_files(db)).check(output)
+    output.write_text(listing, encoding="utf-8-sig" if form == "csv" else "utf-8")
 
 
 @click.command()
@@ -32,6 +53,7 @@ offset_option = click.option(
 @click.option("--limit", type=options.COUNT, metavar="N", help="Only the N most mentioned.")
 @offset_option
 @format_option
+@output_option
 def entities(
     db: str,
     kind: str | None,
@@ -40,6 +62,7 @@ def entities(
     limit: int | None,
     offset: int,
     form: str,
+    output: Path | None,
 ) -> None:
     """List the names in an index, most mentioned first.
 
@@ -50,7 +73,7 @@ def entities(
 
     with open_index(db) as connection:
         found = top_entities(connection, kind, limit, prefix, document, offset)
-    sys.stdout.write(format_rows(found, ENTITY_COLUMNS, form))
+    deliver(format_rows(found, ENTITY_COLUMNS, form), form, output, db)
 
 
 @click.command()
@@ -66,6 +89,7 @@ def entities(
 )
 @offset_option
 @format_option
+@output_option
 def search(
     db: str,
     query: "SearchQuery",
@@ -74,6 +98,7 @@ def search(
     limit: int | None,
     offset: int,
     form: str,
+    output: Path | None,
 ) -> None:
     """Find documents by their words, "phrases", names and catalogue data.
 
@@ -81,14 +106,17 @@ def search(
     """
     from libner.index import search as index
     from libner.index.database import open_index
+    from libner.index.lookup import why_unknown
 
     limit = limit or (_SCREENFUL if facets or form == "table" else None)
     hits, facet_size = (0, limit or 0) if facets else (limit, 0)
     with open_index(db) as connection:
         found = index.search(connection, query, offset, hits, sort, facet_size)
-    sys.stdout.write(format_facets(found.facets, form) if facets else format_hits(found.hits, form))
-    for name in found.unknown:
-        options.say(f"The index has no name '{printable(name)}': see `libner entities --prefix`.")
+        notes = [why_unknown(connection, name) for name in found.unknown]
+    listing = format_facets(found.facets, form) if facets else format_hits(found.hits, form)
+    deliver(listing, form, output, db)
+    for note in notes:
+        options.say(note)
     if form == "table":
         shown = offset + len(found.hits)
         more = f" For more, add --offset {shown}." if found.hits and shown < found.total else ""

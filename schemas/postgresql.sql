@@ -194,6 +194,26 @@ CREATE INDEX corrections_by_document ON corrections (document);
 
 CREATE INDEX corrections_by_fingerprint ON corrections (fingerprint);
 
+CREATE TABLE rejection_places (
+    correction_id BIGINT NOT NULL,
+    made TEXT COLLATE "C" NOT NULL,
+    document TEXT COLLATE "C" NOT NULL,
+    fingerprint TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (correction_id, made, document, fingerprint)
+);
+
+CREATE INDEX rejection_places_by_document ON rejection_places (document);
+
+CREATE INDEX rejection_places_by_fingerprint ON rejection_places (fingerprint);
+
+CREATE TABLE replaced_corrections (
+    replaced TEXT COLLATE "C" NOT NULL,
+    correction_id BIGINT NOT NULL,
+    made TEXT COLLATE "C" NOT NULL,
+    content JSON NOT NULL,
+    PRIMARY KEY (replaced, correction_id)
+);
+
 CREATE TABLE passage_words (id BIGINT PRIMARY KEY, words TSVECTOR NOT NULL);
 
 CREATE INDEX passage_words_by_word ON passage_words USING gin (words);
@@ -217,7 +237,7 @@ JOIN entities e ON e.id = o.entity_id;
 
 CREATE VIEW view_mentions AS
 SELECT d.public_id AS document, m.start_offset, m.end_offset, m.text, e.type, e.name, m.score,
-    m.source, coalesce(e.authority, m.authority) AS authority, m.page, m.page_label
+    m.source, coalesce(m.authority, e.authority) AS authority, m.page, m.page_label
 FROM mentions m
 JOIN documents d ON d.id = m.document_id
 JOIN spellings s ON s.id = m.spelling_id

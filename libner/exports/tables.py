@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 TABLE_FORMATS = ("table", "json", "csv")
-_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+# One apostrophe more is written before these, and one less read, so that each reads back the same.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@－＝＋＠])")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -30,6 +31,11 @@ def _aligned(cells: list[list[Any]]) -> str:
 def never_a_formula(cell: Any) -> Any:
     """A leading apostrophe has a spreadsheet show the cell as text."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    """As it was before `never_a_formula`."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def _csv_line(row: Sequence[Any]) -> str:

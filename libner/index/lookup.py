@@ -1,15 +1,23 @@
-"""Which entities a typed name means."""
+"""What a typed name, type or document stands for."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
+from libner.errors import LibnerError
 from libner.index.bulk import among, storable
 from libner.index.corrections.rules import Key, Rules
 from libner.index.names import name_of
+from libner.index.tables.holdings import documents, files
 from libner.index.tables.names import entities, spellings
 
 BUNDLED_TYPES = ("PER", "LOC", "ORG", "MISC")
+_TYPE_WORDS = {
+    **dict.fromkeys(["PERSON", "PEOPLE", "PERSONAL"], "PER"),
+    **dict.fromkeys(["PLACE", "LOCATION", "GEOGRAPHIC"], "LOC"),
+    **dict.fromkeys(["ORGANISATION", "ORGANIZATION", "CORPORATE"], "ORG"),
+}
 
 
 def entity_types(connection: Connection) -> list[str]:
@@ -21,6 +29,15 @@ def entity_types(connection: Connection) -> list[str]:
     ):
         found.append(kind)
     return list(dict.fromkeys(found))
+
+
+def type_among(typed: str, types: Sequence[str]) -> str:
+    """In any case, or as a word: `person` is PER."""
+    wanted = typed.strip().upper()
+    for spelt in (typed, wanted, _TYPE_WORDS.get(wanted)):
+        if found := [kind for kind in types if spelt in (kind, kind.upper())]:
+            return typed if typed in found else found[0]
+    raise LibnerError(f"There is no type {typed!r}: use one of {', '.join(sorted(types))}.")
 
 
 def split_type(typed: str, types: Sequence[str]) -> tuple[list[str], str]:
@@ -62,3 +79,29 @@ def find_entities(connection: Connection, typed: str) -> list[int]:
     short = among(connection, spellings.c.short_key, {key for _, key in keys})
     rows = connection.execute(select(*spellings.c["entity_id", "type", "short_key"]).where(short))
     return _ranked(connection, list({own for own, *key in rows if own and tuple(key) in keys}))
+
+
+def is_blocked(connection: Connection, typed: str) -> bool:
+    keys = typed_keys(connection, typed)
+    rules = Rules(connection, {key for _, key in keys})
+    return any(rules.outcome(key).blocked for key in keys)
+
+
+def why_unknown(connection: Connection, typed: str) -> str:
+    """What to tell someone whose name finds no entity."""
+    if is_blocked(connection, typed):
+        return f"{typed!r} is blocked: undo that first (see `libner curate list`)."
+    return f"The index has no name {typed!r}: see `libner entities --prefix`."
+
+
+def documents_named(connection: Connection, typed: str) -> Select[Any]:
+    """The ids of the document with that public id, or of those in the files with that path."""
+    typed = storable(typed)
+    by_id = select(documents.c.id).where(documents.c.public_id == typed)
+    at_path = select(files.c.id).where(files.c.path == typed.removeprefix("./"))
+    for named in (by_id, select(documents.c.id).where(documents.c.file_id.in_(at_path))):
+        if connection.scalar(named.limit(1)) is not None:
+            return named
+    raise LibnerError(
+        f"The index has no document '{typed}': give an id or a path as `libner search` shows it."
+    )

@@ -6,10 +6,8 @@ from sqlalchemy import ColumnElement, Connection, Select, false, func, select
 
 from libner.errors import LibnerError
 from libner.index import titles
-from libner.index.bulk import storable
 from libner.index.fulltext import search_words
-from libner.index.lookup import BUNDLED_TYPES, entity_types
-from libner.index.tables.holdings import documents, files
+from libner.index.lookup import BUNDLED_TYPES, documents_named, entity_types, type_among
 from libner.index.tables.names import entities, occurrences
 
 ENTITY_COLUMNS = ("type", "name", "mentions", "documents")
@@ -18,27 +16,12 @@ _OFTEN_DROPPED = {"the", *titles.MISTER, *titles.OFFICES}  # from the name that 
 
 
 def type_named(connection: Connection, kind: str) -> str:
-    types = BUNDLED_TYPES if kind in BUNDLED_TYPES else entity_types(connection)
-    alike = [other for other in types if other.casefold() == kind.strip().casefold()]
-    if not alike:
-        raise LibnerError(f"The index has no type '{kind}': use one of {', '.join(sorted(types))}.")
-    return kind if kind in alike else alike[0]
+    return kind if kind in BUNDLED_TYPES else type_among(kind, entity_types(connection))
 
 
 def check_page(offset: int, limit: int | None) -> None:
     if not (0 <= offset <= _MOST_ROWS and 0 <= (limit or 0) <= _MOST_ROWS):
         raise LibnerError(f"An offset or limit is a whole number from 0 to {_MOST_ROWS:,}.")
-
-
-def _documents_named(connection: Connection, document: str) -> Select[Any]:
-    by_id = select(documents.c.id).where(documents.c.public_id == document)
-    at_path = select(files.c.id).where(files.c.path == document.removeprefix("./"))
-    for named in (by_id, select(documents.c.id).where(documents.c.file_id.in_(at_path))):
-        if connection.scalar(named.limit(1)) is not None:
-            return named
-    raise LibnerError(
-        f"The index has no document '{document}': give an id or a path as `libner search` shows it."
-    )
 
 
 def _beginning_with(prefix: str) -> list[ColumnElement[bool]]:
@@ -64,7 +47,7 @@ def top_entities(
     check_page(offset, limit)
     query: Select[Any] = select(*entities.c[ENTITY_COLUMNS])
     if document:
-        chosen = _documents_named(connection, storable(document))
+        chosen = documents_named(connection, document)
         counts = (
             select(occurrences.c.entity_id, func.sum(occurrences.c.mentions).label("mentions"))
             .add_columns(func.count().label("documents"))

@@ -15,6 +15,7 @@ from libner.index.mention_rows import mention_rows
 from libner.index.queries import top_entities
 from libner.index.tables.holdings import files
 from libner.index.tables.names import entities, mentions, occurrences, spellings
+from libner.index.writer import IndexWriter
 from tests.indexes import marked, write_index
 
 Q90 = "https://www.wikidata.org/entity/Q90"
@@ -65,7 +66,7 @@ def test_corrections_apply_at_once_and_to_later_files(db):
 
 def test_a_short_form_can_be_merged_for_later_files(sqlite_db):
     write_index(sqlite_db, {"a": "[Charles Darwin|PER], [Darwin|PER]"})
-    with pytest.raises(LibnerError, match="did you mean 'PER:Charles Darwin'"):
+    with pytest.raises(LibnerError, match="only a short form of 'PER:Charles Darwin'"):
         curate(sqlite_db, "block", ["Darwin"])
     curate(sqlite_db, "merge", ["Darwin"], "Charles Darwin")
     write_index(sqlite_db, {"b": "[Darwin|PER]"})
@@ -161,6 +162,62 @@ def test_a_rejection_takes_one_of_many_alike_and_follows_a_renamed_file(db):
     assert shown(db, "start") == starts
 
 
+def remove(db, path):
+    with open_for_run(db) as connection:
+        ids = connection.scalars(select(files.c.id).where(files.c.path == path)).all()
+        IndexWriter(connection, 0).remove_files(ids)
+
+
+LONGER, LONGEST = STORY + " And so to bed.", STORY + " And so to bed. Up early."
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param([("a", None), ("b", STORY), ("b", LONGER)], id="renamed, changed"),
+        pytest.param([("a", LONGER), ("a", None), ("b", LONGER)], id="changed, renamed"),
+        pytest.param([("b", STORY), ("a", None), ("b", LONGER)], id="added before removed"),
+        pytest.param([("a", "Other."), ("b", STORY), ("b", LONGER)], id="its name is taken"),
+        pytest.param([("a", LONGER), ("b", STORY), ("b", LONGEST)], id="a backup"),
+        pytest.param([("b", STORY), ("b", LONGER), ("a", LONGEST), ("b", LONGER)], id="a copy"),
+    ],
+)
+def test_a_rejection_follows_its_file_step_by_step(db, steps):
+    def counts():
+        return {len(d["mentions"]) for d in export(db) if "Bath" in d["text"]}
+
+    write_index(db, {"a": STORY})
+    reject_nth(db, 1)
+    for path, text in steps:
+        write_index(db, {path: text}) if text else remove(db, path)
+        assert counts() <= {2}
+    curate(db, "undo")
+    assert counts() == {3}
+
+
+def test_sheets_from_before_and_after_a_rejection_moved(db, tmp_path):
+    write_index(db, {"a": STORY})
+    reject_nth(db, 1)
+    (old := tmp_path / "old.csv").write_text(curate(db, "export_csv"))
+    remove(db, "a")
+    for text in (STORY, LONGER):
+        write_index(db, {"b": text})
+    assert curate(db, "import_csv", old, replace=True).unchanged == 1
+    (new := tmp_path / "new.csv").write_text(curate(db, "export_csv"))
+    write_index(rebuilt := tmp_path / "rebuilt.sqlite", {"b": LONGEST})
+    assert not curate(rebuilt, "import_csv", new).unmatched
+    assert facet(db) == facet(rebuilt) == {"LOC:Bath": 2}
+
+
+def test_a_mention_is_rejected_by_a_path_that_has_one_document(db):
+    write_index(db, {"a.txt": STORY, "twice": STORY + "."})
+    write_index(db, {"twice": STORY + "."}, collection="diaries")
+    with pytest.raises(LibnerError, match="several documents"):
+        curate(db, "reject", "twice", 11)
+    [made] = curate(db, "reject", "./a.txt", 11)
+    assert [d["id"] for d in export(db) if len(d["mentions"]) == 2] == [made["document"]]
+
+
 def test_listed_names_are_found_now_and_later(db):
     text = (
         "From YORK to [New York|LOC]: a bath at [Bath|PER] with mrs. Mary\u00a0Séacole's "
@@ -236,6 +293,19 @@ def test_suggestions(db):
     assert pairs(name="William Henry Seward") == {
         ("Seward", "William Henry Seward", "surname"),
         ("W. H. Seward", "William Henry Seward", "initials"),
+    }
+
+
+def test_suggestions_lead_away_from_slips_and_keep_a_document_s_people_apart(db):
+    places = ["Bofton", "Boston", "Briftol", "Briftol", "Bristol", "L0ndon", "London"]
+    people = "[Elizabeth Bennet|PER] and [Mrs. Bennet|PER]; [Mary Seacole|PER]"
+    held = {"a": " ".join(f"[{name}|LOC]" for name in places), "b": people}
+    write_index(db, held | {"c": "[Mrs. Seacole|PER]"})
+    assert {one["name"]: one["new_name"] for one in curate(db, "suggestions")} == {
+        "Bofton": "Boston",
+        "Briftol": "Bristol",
+        "L0ndon": "London",
+        "Mrs. Seacole": "Mary Seacole",
     }
 
 

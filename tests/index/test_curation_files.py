@@ -1,10 +1,12 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 
+from libner.index.database import open_index
 from tests.index.test_curation import LETTERS, Q90, curate, export, facet, shown
-from tests.indexes import write_index
+from tests.indexes import marked, write_index
 
 ODD = ["=1+1", "'=1+1", "'; --", '<script>"x"', "@Zürich, «Süd»", "-"]
 
@@ -54,7 +56,7 @@ def test_odd_names_stay_text_and_read_back_the_same(db, tmp_path):
     sheet, before = tmp_path / "corrections.csv", export(db)
     sheet.write_text(written := curate(db, "export_csv"))
     assert not [c for row in csv.reader(io.StringIO(written)) for c in row if c[:1] in {*"=+-@"}]
-    assert curate(db, "import_csv", sheet)["unchanged"] == 6
+    assert curate(db, "import_csv", sheet).unchanged == 6
     curate(db, "undo", range(1, 7))
     curate(db, "import_csv", sheet)
     assert (export(db), curate(db, "export_csv")) == (before, written)
@@ -109,6 +111,90 @@ def test_a_bad_row_is_named_and_nothing_is_applied(run, sqlite_db, tmp_path, row
     said = run("import", sheet, status=1).stderr
     assert "bad.csv, line 3" in said and message in said
     assert "PER:Ibid" in facet(sqlite_db)
+
+
+@pytest.fixture
+def sheet_into(libner, db, tmp_path):
+    """Imports rows, and gives what was said."""
+    write_index(db, LETTERS)
+
+    def sheet_into(rows, *flags, status=0):
+        (sheet := tmp_path / "sheet.csv").write_text(f"id,action,type,name,new_name\n{rows}")
+        return libner("curate", "import", sheet, *flags, "--db", db, status=status).stderr
+
+    return sheet_into
+
+
+def test_an_import_says_what_it_replaces_and_undo_restores_it(libner, db, sheet_into):
+    curate(db, "rename", "LOC:Paris", "Lutetia")
+    curate(db, "block", ["Ibid"])
+    curate(db, "reject", "a", 0)
+    states = []
+
+    def state():
+        return curate(db, "list_corrections"), export(db)
+
+    for rows, flags, words in [
+        ("1,block,LOC,Paris,", [], "1 added, 0 changed"),
+        ("1,rename,LOC,Paris,Paname", [], "1: rename LOC:Paris to Lutetia\n  to: rename LOC:Paris"),
+        ("1,rename,LOC,Paris,Paname", ["--replace"], "Undid correction 2: block PER:Ibid"),
+        (",block,ORG,Auburn,", [], "1 added"),  # it takes the id of one that was removed
+    ]:
+        states.append(state())
+        assert words in sheet_into(rows, *flags)
+    assert "has no corrections" in sheet_into("", "--replace", status=1)
+    said = ""
+    for earlier in reversed(states):
+        said += libner("curate", "undo", "--db", db).stderr
+        assert state() == earlier
+    assert "Restored correction 1: rename LOC:Paris to Lutetia" in said
+
+
+def test_an_import_names_what_matches_nothing(sheet_into):
+    rows = ",block,PER,Op. Cit.,\n,rename,LOC,Paris,Lutetia\n,merge,LOC,Auburn,Lutetia\n"
+    assert sheet_into(rows + ",merge,PER,Wm. Sewart,William H. Sewrd").splitlines()[1:] == [
+        "Kept for later files, since nothing in the index matches yet: 1.",
+        "  1: block PER:Op. Cit.",
+        "Merged into a name that no document has, so check its spelling: 1.",
+        "  4: merge PER:Wm. Sewart into PER:William H. Sewrd",
+    ]
+
+
+def test_all_bad_rows_are_named(sheet_into):
+    said = sheet_into(",marge,PER,A,B\n,block,PER,Ibid,\n" + ",block,CITY,A,\n" * 22, status=1)
+    assert "line 2: There is no action" in said and "line 22: There is no type" in said
+    assert "line 3:" not in said and said.endswith("3 more rows are bad. Nothing was changed.\n")
+
+
+@pytest.mark.parametrize(
+    "command", ["entities", "search", "curate suggest", "curate list", "curate export"]
+)
+def test_a_csv_file_is_marked_for_excel(libner, db, tmp_path, command):
+    write_index(db, {"Zürich": "[Zürich|LOC] [Zürich|ORG] [Bern|LOC]"})
+    curate(db, "set_authority", "LOC:Zürich", Q90)
+    call = [*command.split(), "--db", db, *["--format", "csv"] * ("export" not in command)]
+    printed = libner(*call).stdout
+    libner(*call, "--output", tmp_path / "sheet.csv")
+    assert "Zürich" in printed and "\ufeff" not in printed
+    assert (tmp_path / "sheet.csv").read_text("utf-8") == f"\ufeff{printed}"
+
+
+def test_queries_know_blocked_names_and_words_for_types(libner, db):
+    write_index(db, LETTERS)
+    curate(db, "block", ["Ibid"])
+    assert "is blocked" in libner("search", "--entity", "PER:Ibid", "--db", db).stderr
+    assert "has no name" in libner("search", "--entity", "LOC:Ibid", "--db", db).stderr
+    assert "Seward" in libner("entities", "--type", "person", "--db", db).stdout
+
+
+def test_the_file_s_own_uri_wins_for_its_mention(db):
+    document = marked("[John Smith|PER] and [John Smith|PER]")
+    document.mentions[0] = replace(document.mentions[0], authority=f"{Q90}1")
+    write_index(db, {"a": document})
+    curate(db, "set_authority", "John Smith", Q90)
+    with open_index(db) as connection:
+        query = "SELECT authority FROM view_mentions ORDER BY start_offset"
+        assert connection.exec_driver_sql(query).scalars().all() == [f"{Q90}1", Q90]
 
 
 def test_suggestions_are_accepted_as_a_sheet(run, sqlite_db, tmp_path):

@@ -12,12 +12,12 @@ from tests.indexes import marked, write_index
 
 LETTERS = {
     "a.txt": marked(
-        "[John Bigelow|PER] wrote from [Paris|LOC|0.5] to [William Seward|PER]. " * 40,
+        "[John Bigelow|PER] wrote from [London|LOC|0.5] to [William Seward|PER]. " * 40,
         title="A despatch",
-        date="1865-04",
+        date="1855-04",
     ),
-    "b.txt": marked("[Paris|LOC], [Dear Sir|PER]: [John Bigelow|PER].", date="1861"),
-    "c.txt": marked("[Victor Hugo|PER] is back in [Paris|LOC].", date="1870"),
+    "b.txt": marked("[London|LOC], [Dear Sir|PER]: [John Bigelow|PER].", date="1851"),
+    "c.txt": marked("[Victor Hugo|PER] is back in [London|LOC].", date="1870"),
 }
 
 
@@ -46,7 +46,7 @@ def test_the_views_agree_with_an_export_after_corrections(db):
     with open_index(db) as connection:
         curation.block(connection, ["PER:Dear Sir"])
         curation.reject(connection, next(exported_documents(connection))["id"], 0)
-        curation.set_authority(connection, "LOC:Paris", "http://www.wikidata.org/entity/Q90")
+        curation.set_authority(connection, "LOC:London", "http://www.wikidata.org/entity/Q84")
         for document in list(exported_documents(connection)):
             own = f"WHERE document = '{document['id']}' ORDER BY start_offset"
             pieces = rows(connection, f"SELECT text FROM view_passages {own}")

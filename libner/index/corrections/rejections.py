@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from libner.index.bulk import among
+from libner.index.corrections.places import Place, note_place, rejections_at
 from libner.index.corrections.words import Words, folded_words
 from libner.index.tables.corrections import corrections
 
@@ -84,25 +84,32 @@ class Letters:
 def rejections_for(
     connection: Connection, documents: Sequence[tuple[str, str]]
 ) -> list[list[Row[Any]]]:
-    """For each (public id, text): its own, and those made on the very same text elsewhere."""
+    """For each (public id, text), those that find their mention in it. They follow it from now."""
     if not connection.scalar(
         select(corrections.c.id).where(corrections.c.action == "reject").limit(1)
     ):
         return [[] for _ in documents]
-    marks = [(public_id, fingerprint_of(text)) for public_id, text in documents]
-    found: dict[str, list[Row[Any]]] = {}
-    for at, column in enumerate(corrections.c["document", "fingerprint"]):
-        theirs = among(connection, column, (pair[at] for pair in marks))
-        for row in connection.execute(select(corrections).where(theirs)):
-            found.setdefault(getattr(row, column.name), []).append(row)
-    return [list({row for mark in pair for row in found.get(mark, ())}) for pair in marks]
+    places = [Place(public_id, fingerprint_of(text)) for public_id, text in documents]
+    found = rejections_at(connection, places)
+    for (_, text), place, rows in zip(documents, places, found, strict=True):
+        if rows:
+            # Another file may have taken the name, and must not draw the rejection away.
+            letters = Letters(text)
+            rows[:] = [row for row in rows if _spans(letters, row)]
+            for row in rows:
+                note_place(connection, row, place)
+    return found
+
+
+def _spans(letters: Letters, rejection: Row[Any]) -> list[Span]:
+    """One, or none."""
+    places = letters.best_places(rejection.name, rejection.text_before, rejection.text_after)
+    at = (rejection.occurrence or 1) - 1
+    return places[at : at + 1]
 
 
 def rejected_spans(text: str, rejections: Sequence[Row[Any]]) -> Iterator[tuple[Span, str]]:
     """Each with the rejected words."""
     if rejections:
         letters = Letters(text)
-        for row in rejections:
-            places = letters.best_places(row.name, row.text_before, row.text_after)
-            at = (row.occurrence or 1) - 1
-            yield from ((span, row.name) for span in places[at : at + 1])
+        yield from ((span, row.name) for row in rejections for span in _spans(letters, row))

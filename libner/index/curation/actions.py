@@ -6,14 +6,21 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from libner.errors import LibnerError
-from libner.index.bulk import among, storable
+from libner.index.bulk import among
 from libner.index.corrections.rejections import Letters, fingerprint_of
-from libner.index.corrections.rules import Rules
-from libner.index.curation.correction import Correction, checked, known_types, type_named
+from libner.index.curation.correction import Correction, checked, known_types
 from libner.index.curation.history import Listed, held, record
 from libner.index.database import write_transaction
 from libner.index.fulltext import text_of
-from libner.index.lookup import entities_named, find_entities, split_type, typed_keys
+from libner.index.lookup import (
+    documents_named,
+    entities_named,
+    find_entities,
+    is_blocked,
+    split_type,
+    type_among,
+    why_unknown,
+)
 from libner.index.names import LONGEST, spelling_of
 from libner.index.tables.corrections import corrections
 from libner.index.tables.holdings import documents
@@ -31,20 +38,23 @@ def _choices(rows: Sequence[Row[Any]]) -> str:
 
 
 def _refuse_if_blocked(connection: Connection, typed: str) -> None:
-    keys = typed_keys(connection, typed)
-    rules = Rules(connection, {key for _, key in keys})
-    if any(rules.outcome(key).blocked for key in keys):
-        raise LibnerError(f"{typed!r} is blocked: undo that first (see `libner curate list`).")
+    if is_blocked(connection, typed):
+        raise LibnerError(why_unknown(connection, typed))
 
 
 def _entity(connection: Connection, typed: str, likely_type: str | None = None) -> Row[Any]:
     found = _rows(connection, entities_named(connection, typed))
     if not found:
         _refuse_if_blocked(connection, typed)
+        if full := _rows(connection, find_entities(connection, typed)):
+            raise LibnerError(
+                f"{typed!r} is only a short form of {_choices(full)}: give the full name to "
+                "correct all its mentions, or `reject` single ones."
+            )
         bare = split_type(typed, known_types(connection))[1]
-        near = _rows(connection, find_entities(connection, bare))
-        remedy = f"did you mean {_choices(near)}?" if near else "see `libner entities`."
-        raise LibnerError(f"The index has no name {typed!r}: {remedy}")
+        if near := _rows(connection, find_entities(connection, bare)):
+            raise LibnerError(f"The index has no name {typed!r}: did you mean {_choices(near)}?")
+        raise LibnerError(why_unknown(connection, typed))
     found = [row for row in found if row.type == likely_type] or found
     if len(found) > 1:
         raise LibnerError(f"{typed!r} has more than one type: give {_choices(found)}.")
@@ -90,7 +100,7 @@ def rename(connection: Connection, name: str, new_name: str) -> list[Listed]:
 
 def retype(connection: Connection, name: str, new_type: str) -> list[Listed]:
     with write_transaction(connection):
-        kind = type_named(new_type, known_types(connection))
+        kind = type_among(new_type, known_types(connection))
         others = [e for e in _rows(connection, entities_named(connection, name)) if e.type != kind]
         entity = _entity(connection, name, others[0].type if len(others) == 1 else None)
         return [] if entity.type == kind else _correct(connection, entity, "retype", new_type=kind)
@@ -111,12 +121,15 @@ def set_authority(connection: Connection, name: str, uri: str) -> list[Listed]:
 
 
 def reject(connection: Connection, document: str, start: int) -> list[Listed]:
-    """The mention that starts there, in the document with that public id."""
+    """The mention that starts there, in the document with that public id or path."""
     with write_transaction(connection):
-        named = documents.c.public_id == storable(document)
-        key = connection.scalar(select(documents.c.id).where(named))
-        if key is None:
-            raise LibnerError(f"There is no document {document!r}: give the id that search lists.")
+        named = documents_named(connection, document).add_columns(documents.c.public_id)
+        (key, public_id), *others = connection.execute(named.limit(2)).all()
+        if others:
+            raise LibnerError(
+                f"{document!r} is the path of several documents: give the id that "
+                "`libner entity` lists."
+            )
         query = (
             select(mentions.c.end_offset, spellings.c.type)
             .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
@@ -133,7 +146,7 @@ def reject(connection: Connection, document: str, start: int) -> list[Listed]:
         before, after = letters.context((start, start + len(name)))
         places = letters.best_places(name, before, after)
         occurrence = 1 + sum(end <= start for _, end in places)
-        new = Correction("reject", mention.type, " ".join(name.split()), document=document)
+        new = Correction("reject", mention.type, " ".join(name.split()), document=public_id)
         anchor: dict[str, Any] = {
             "before": before or None,
             "after": after or None,

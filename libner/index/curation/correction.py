@@ -10,17 +10,12 @@ from libner.errors import LibnerError
 from libner.index.bulk import storable
 from libner.index.corrections.listed import sought_form
 from libner.index.corrections.words import folded_words
-from libner.index.lookup import entity_types
+from libner.index.lookup import entity_types, type_among
 from libner.index.names import LONGEST, name_of
 from libner.index.tables.corrections import corrections
 
 _LONGEST_VALUE = 2000
 _URI = re.compile(r"https?://[^\s/<>\"]+\.[^\s<>\"]+", re.IGNORECASE)
-_TYPE_WORDS = {
-    **dict.fromkeys(["PERSON", "PEOPLE", "PERSONAL"], "PER"),
-    **dict.fromkeys(["PLACE", "LOCATION", "GEOGRAPHIC"], "LOC"),
-    **dict.fromkeys(["ORGANISATION", "ORGANIZATION", "CORPORATE"], "ORG"),
-}
 # For each action, what it needs besides a type and a name, and what it may have.
 _FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "merge": (("new_name",), ("new_type",)),
@@ -67,14 +62,6 @@ def known_types(connection: Connection) -> list[str]:
     return list(dict.fromkeys([*entity_types(connection), *connection.scalars(corrected)]))
 
 
-def type_named(typed: str, types: Sequence[str]) -> str:
-    wanted = typed.strip().upper()
-    for spelt in (typed, wanted, _TYPE_WORDS.get(wanted)):
-        if found := [kind for kind in types if spelt in (kind, kind.upper())]:
-            return found[0]
-    raise LibnerError(f"There is no type {typed!r}: use one of {', '.join(types)}.")
-
-
 def _check_values(cells: Mapping[str, str]) -> None:
     for field, value in cells.items():
         most = LONGEST if field in ("name", "new_name", "document", "fingerprint") else None
@@ -111,9 +98,9 @@ def checked(types: Sequence[str], **given: str | None) -> Correction:
             f"'{action}' takes no {extra[0]}: clear it, or give it a row with another action."
         )
     _check_values(cells)
-    values: dict[str, Any] = dict(cells, type=type_named(cells["type"], types))
+    values: dict[str, Any] = dict(cells, type=type_among(cells["type"], types))
     if action in ("merge", "retype"):
-        values["new_type"] = type_named(cells.get("new_type", values["type"]), types)
+        values["new_type"] = type_among(cells.get("new_type", values["type"]), types)
     if action == "reject":
         values["occurrence"] = whole_number(cells.get("occurrence", "1"), "occurrence")
     return Correction(**values)

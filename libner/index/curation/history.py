@@ -1,7 +1,8 @@
 """The list of corrections, and the one way in which it changes."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, true
@@ -9,13 +10,14 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, true
 from libner.errors import LibnerError
 from libner.index import facets
 from libner.index.bulk import among, insert_rows, next_id
+from libner.index.corrections.places import forget_places
 from libner.index.corrections.rules import Rules
 from libner.index.curation.correction import COLUMNS, Correction
 from libner.index.curation.revisit import revisit
 from libner.index.database import write_transaction
 from libner.index.lookup import typed_keys
 from libner.index.names import name_of
-from libner.index.tables.corrections import corrections
+from libner.index.tables.corrections import corrections, replaced_corrections
 
 Listed = dict[str, Any]  # COLUMNS, and when it was `made`
 
@@ -27,22 +29,48 @@ def held(connection: Connection, which: ColumnElement[bool] | None = None) -> di
     return {row[0]: Correction(*row[1:]) for row in connection.execute(query)}
 
 
-def change(
-    connection: Connection, removed: Mapping[int, Correction], added: Mapping[int, Correction]
-) -> list[Listed]:
-    """Both are by id. Within a write transaction, this brings the whole index in line."""
-    made = datetime.now(UTC).isoformat(timespec="microseconds")
-    connection.execute(delete(corrections).where(among(connection, corrections.c.id, removed)))
-    rows = [(number, *one, *one.name_keys(), made) for number, one in added.items()]
+def as_correction(listed: Listed) -> Correction:
+    return Correction(*(listed[field] for field in Correction._fields))
+
+
+def _apply(connection: Connection, removed: Sequence[Listed], added: Sequence[Listed]) -> None:
+    """Within a write transaction, this brings the whole index in line."""
+    old, new = ([(one["id"], as_correction(one)) for one in some] for some in (removed, added))
+    connection.execute(delete(corrections).where(among(connection, corrections.c.id, dict(old))))
+    rows = [
+        (number, *one, *one.name_keys(), listed["made"])
+        for (number, one), listed in zip(new, added, strict=True)
+    ]
     insert_rows(connection, corrections, rows)
-    keys = [*(one.name_keys() for one in removed.values()), *(row[-3:-1] for row in rows)]
+    keys = [*(one.name_keys() for _, one in old), *(row[-3:-1] for row in rows)]
     facets.regroup(connection, {key for pair in keys for key in pair if isinstance(key, str)})
-    revisit(connection, [*removed.values(), *added.values()])
-    return [{"id": number, **one._asdict(), "made": made} for number, one in added.items()]
+    revisit(connection, old + new)
+
+
+def _last_step(connection: Connection) -> str:
+    """When the newest of the commands that are not undone ran; blank if there is none."""
+    columns = corrections.c.made, replaced_corrections.c.replaced
+    return max(connection.scalar(select(func.max(column))) or "" for column in columns)
+
+
+def change(
+    connection: Connection, removed: Iterable[int], added: Mapping[int, Correction]
+) -> list[Listed]:
+    """Both are by id. It is one step for `undo`, which puts back what was removed."""
+    now = datetime.now(UTC)
+    if last := _last_step(connection):  # steps keep their order, whichever machine's clock is slow
+        now = max(now, datetime.fromisoformat(last) + timedelta(microseconds=1))
+    made = now.isoformat(timespec="microseconds")
+    old = _listed(connection, among(connection, corrections.c.id, removed))
+    kept = [(made, one["id"], one["made"], json.dumps(as_correction(one)._asdict())) for one in old]
+    insert_rows(connection, replaced_corrections, kept)
+    new = [{"id": number, **one._asdict(), "made": made} for number, one in added.items()]
+    _apply(connection, old, new)
+    return new
 
 
 def record(connection: Connection, new: Iterable[Correction]) -> list[Listed]:
-    return change(connection, {}, dict(enumerate(new, next_id(connection, corrections))))
+    return change(connection, (), dict(enumerate(new, next_id(connection, corrections))))
 
 
 def _listed(
@@ -69,18 +97,32 @@ def list_corrections(
     return _listed(connection, among(connection, corrections.c.id, ids), limit)
 
 
+def _take_replaced(connection: Connection, step: str) -> list[Listed]:
+    own = replaced_corrections.c.replaced == step
+    query = select(replaced_corrections).where(own).order_by(replaced_corrections.c.correction_id)
+    rows = connection.execute(query).all()
+    connection.execute(delete(replaced_corrections).where(own))
+    return [{"id": r.correction_id, **r.content, "made": r.made, "restored": True} for r in rows]
+
+
 def undo(connection: Connection, ids: Sequence[int] = (), made: str = "") -> list[Listed]:
-    """Without ids, those that the last step made. An undone id is used again; `made` is not."""
+    """Without ids, the last step: what it made, then what it replaced, marked as `restored`.
+
+    An undone id is used again; `made` is not.
+    """
     with write_transaction(connection):
         if ids:
             which = among(connection, corrections.c.id, (n for n in ids if 0 < n < 2**62))
             which = which & (corrections.c.made == made) if made else which
+            undone, restored = _listed(connection, which), []
         else:
-            which = corrections.c.made == select(func.max(corrections.c.made)).scalar_subquery()
-        found, undone = held(connection, which), _listed(connection, which)
-        if missing := [number for number in ids if number not in found]:
-            raise LibnerError(f"There is no correction {missing[0]}: see `libner curate list`.")
-        if not found:
+            step = _last_step(connection)
+            undone = _listed(connection, corrections.c.made == step)
+            restored = _take_replaced(connection, step)
+        if missing := set(ids) - {one["id"] for one in undone}:
+            raise LibnerError(f"There is no correction {min(missing)}: see `libner curate list`.")
+        if not undone and not restored:
             raise LibnerError("There is no correction to undo.")
-        change(connection, found, {})
-    return undone
+        _apply(connection, undone, restored)
+        forget_places(connection, ((one["id"], one["made"]) for one in undone if one["document"]))
+    return undone + restored

@@ -9,6 +9,7 @@ from libner.documents import Document, Mention, Page
 from libner.index import facets
 from libner.index.bulk import among, is_postgres
 from libner.index.corrections.listed import sought_form
+from libner.index.corrections.places import documents_reached
 from libner.index.corrections.rejections import fingerprint_of
 from libner.index.curation.correction import Correction
 from libner.index.fulltext import LONGEST_PHRASE, PASSAGES_PER_DOCUMENT, search_words, text_of
@@ -38,9 +39,11 @@ def _documents_with(connection: Connection, phrases: Iterable[str]) -> set[int]:
     return found
 
 
-def _rejected_in(connection: Connection, rejections: Sequence[Correction]) -> set[int]:
-    """The documents that they name, and others with the very same text."""
-    named = among(connection, documents.c.public_id, {one.document for one in rejections})
+def _rejected_in(
+    connection: Connection, rejections: Sequence[Correction], also: set[str]
+) -> set[int]:
+    """The documents that they or `also` name, and others with the very same text."""
+    named = among(connection, documents.c.public_id, {one.document for one in rejections} | also)
     found = set(connection.scalars(select(documents.c.id).where(named)))
     marks = {one.fingerprint for one in rejections}
     passages = [  # without the context's word next to the name, which may be part of a longer one
@@ -101,10 +104,11 @@ def _rewrite(connection: Connection, batch: list[Row[Any]]) -> None:
     connection.execute(update(files).where(theirs).values(stamp=None))
 
 
-def revisit(connection: Connection, changed: Sequence[Correction]) -> None:
-    """After `changed` have been made or undone."""
-    listed = (sought_form(one.name, one.type) for one in changed if one.action == "add")
+def revisit(connection: Connection, changed: Sequence[tuple[int, Correction]]) -> None:
+    """After `changed`, each with its id, have been made or undone."""
+    listed = (sought_form(one.name, one.type) for _, one in changed if one.action == "add")
     ids = _documents_with(connection, listed)
-    ids |= _rejected_in(connection, [one for one in changed if one.action == "reject"])
+    reached = documents_reached(connection, (number for number, _ in changed))
+    ids |= _rejected_in(connection, [one for _, one in changed if one.action == "reject"], reached)
     for batch in _batches(connection, ids):
         _rewrite(connection, batch)

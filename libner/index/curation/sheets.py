@@ -1,19 +1,18 @@
 """Corrections and lists of names as CSV files."""
 
-import csv
-import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from libner.csv_files import find_header, read_lines, read_rows
 from libner.errors import LibnerError
-from libner.index.bulk import among, next_id
+from libner.exports.tables import format_rows, unguarded
+from libner.index.bulk import next_id
 from libner.index.curation.actions import listed_name, record_listed
 from libner.index.curation.correction import (
     COLUMNS,
@@ -22,14 +21,11 @@ from libner.index.curation.correction import (
     known_types,
     whole_number,
 )
-from libner.index.curation.history import Listed, change, held
+from libner.index.curation.history import Listed, change, held, list_corrections
+from libner.index.curation.unmatched import new_targets, unmatched
 from libner.index.database import write_transaction
 from libner.index.tables.corrections import corrections
-from libner.index.tables.holdings import documents
-from libner.index.tables.names import spellings
 
-# One apostrophe more is written before these, and one less read, so that each reads back the same.
-_FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
 _SHEET_FIELDS = {column: column for column in COLUMNS}
 _LIST_FIELDS = {
     **dict.fromkeys(["name", "names", "heading", "label", "term"], "name"),
@@ -37,51 +33,84 @@ _LIST_FIELDS = {
     "type": "type",
 }
 _LINES_ABOVE_A_LIST = 100
+_MOST_FAULTS = 20
 _SEVERAL_CELLS = re.compile(r"\t|://|[,;|] ?(?:PER|LOC|ORG|MISC)\b|^(?:PER|LOC|ORG|MISC)[,;|]")
 
 _Rows = list[tuple[int | None, Correction]]  # each with its id, if it has one
+_Read = TypeVar("_Read")
+
+
+class Imported(NamedTuple):
+    added: list[Listed]
+    changed: list[tuple[Listed, Listed]]  # as it was, and as it is
+    undone: list[Listed]
+    unchanged: int
+    unmatched: list[Listed]  # of the added and changed: about nothing that the index has
+    new_targets: list[Listed]  # likewise: merges into a name that the index did not have
 
 
 def export_csv(connection: Connection) -> str:
-    """With the mark by which Excel knows UTF-8."""
-    output = io.StringIO()
-    rows = [(number, *one) for number, one in held(connection).items()]
-    csv.writer(output, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in [COLUMNS, *rows]
-    )
-    return f"\ufeff{output.getvalue()}"
+    return format_rows(list_corrections(connection), COLUMNS, "csv")
 
 
-def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
-
-
-@contextmanager
-def _naming(path: Path, line: int) -> Iterator[None]:
+def _read_all(
+    path: Path, rows: Iterable[tuple[int, dict[str, str]]], read: Callable[[dict[str, str]], _Read]
+) -> list[_Read]:
+    """Or else name all the bad rows, so that they can be mended in one go."""
+    found, faults = [], []
     try:
-        yield
-    except LibnerError as error:
-        raise LibnerError(f"{path}, line {line}: {error} Nothing was changed.") from None
+        for line, cells in rows:
+            try:
+                found.append(read({field: unguarded(cell) for field, cell in cells.items()}))
+            except LibnerError as error:
+                faults.append(f"{path}, line {line}: {error}")
+    except LibnerError as error:  # the file cannot be read beyond this
+        faults.append(str(error))
+    if faults:
+        more = f"{len(faults) - _MOST_FAULTS:,} more rows are bad. " * (len(faults) > _MOST_FAULTS)
+        raise LibnerError("\n".join([*faults[:_MOST_FAULTS], f"{more}Nothing was changed."]))
+    return found
 
 
 def _read_sheet(path: Path, types: list[str]) -> _Rows:
     """In order of id, however the sheet was sorted; then the rows without one."""
-    lines, rows = read_lines(path), []
+    lines = read_lines(path)
     header = find_header(path, lines, _SHEET_FIELDS, lambda found: {"action", "name"} <= found)
     if not header:
         raise LibnerError(
             f"{path} has no header row with `action`, `type` and `name`: start from "
             "`libner curate export`, or for a list of names use `libner curate add --file`."
         )
-    for line, cells in read_rows(path, lines, header):
-        with _naming(path, line):
-            if cells.keys() <= {"type", "name"}:
-                continue  # a line of `libner entities` that was left as it is
-            number = whole_number(cells.pop("id"), "id") if "id" in cells else None
-            values = {field: _unguarded(cell) for field, cell in cells.items()}
-            rows.append((number, checked(types, **values)))
-    return sorted(rows, key=lambda row: (row[0] is None, row[0]))
+
+    def read(cells: dict[str, str]) -> tuple[int | None, Correction]:
+        number = whole_number(cells.pop("id"), "id") if "id" in cells else None
+        return number, checked(types, **cells)
+
+    # A type and a name alone are a line of `libner entities` that was left as it is.
+    filled = (row for row in read_rows(path, lines, header) if row[1].keys() - {"type", "name"})
+    return sorted(_read_all(path, filled, read), key=lambda row: (row[0] is None, row[0]))
+
+
+def _up_to_date(rows: _Rows, there: dict[int, Correction]) -> _Rows:
+    """A rejection may have followed its file since the sheet was written, and stays there."""
+
+    def marks(number: int | None, one: Correction) -> list[tuple[object, Correction]]:
+        words = one._replace(document=None, fingerprint=None)
+        own = (one.document, one.fingerprint, number) if one.document else ()
+        return [(mark, words) for mark in own if mark]
+
+    known = set(there.values())
+    now = {mark: one for number, one in there.items() for mark in marks(number, one)}
+    return [
+        (n, one if one in known else next((now[m] for m in marks(n, one) if m in now), one))
+        for n, one in rows
+    ]
+
+
+def _is_edit(old: Correction, new: Correction) -> bool:
+    """A copied row or another index's sheet has the same ids, so the id alone does not tell."""
+    keeps_a_name = old.name == new.name or old.new_name == new.new_name is not None
+    return keeps_a_name and (old.action, old.document) == (new.action, new.document)
 
 
 def _sort_out(
@@ -99,9 +128,7 @@ def _sort_out(
         known.add(one)
     edited, new = {}, []
     for number, one in unknown:
-        # Another index's sheet has the same numbers, so an edit must also keep one of its names.
-        old = left.get(number or 0)
-        if number and old and (old.name == one.name or old.new_name == one.new_name is not None):
+        if number and number in left and _is_edit(left[number], one):
             del left[number]
             edited[number] = one
         else:
@@ -109,33 +136,28 @@ def _sort_out(
     return edited, new
 
 
-def _unmatched(connection: Connection, made: list[Correction]) -> int:
-    """How many are about a name or document that the index does not have."""
-    named = [(one.type, one.name_keys()[0]) for one in made if one.action != "reject"]
-    keys, found = {key for _, key in named}, set[tuple[str, ...]]()
-    made_anew = func.coalesce(corrections.c.new_type, corrections.c.type), corrections.c.new_key
-    for kind, key in ((spellings.c.type, spellings.c.name_key), made_anew):
-        query = select(kind, key).where(among(connection, key, keys))
-        found.update(map(tuple, connection.execute(query)))
-    cited = [one.document for one in made if one.action == "reject"]
-    query = select(documents.c.public_id).where(among(connection, documents.c.public_id, cited))
-    there = set(connection.scalars(query))
-    return sum(name not in found for name in named) + sum(name not in there for name in cited)
-
-
-def import_csv(connection: Connection, path: Path, replace: bool = False) -> dict[str, int]:
+def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imported:
     """Add the new rows and take over the edited ones; with `replace`, undo what it lacks."""
     rows = _read_sheet(path, known_types(connection))
+    if replace and not rows:
+        raise LibnerError(
+            f"{path} has no corrections, so --replace would undo them all. If you mean that, "
+            "use `libner curate undo FIRST-LAST`."
+        )
     with write_transaction(connection):
-        before = held(connection)
-        left = dict(before)
-        edited, new = _sort_out(rows, left)
+        before, left = {one["id"]: one for one in list_corrections(connection)}, held(connection)
+        edited, new = _sort_out(_up_to_date(rows, left), left)
         undone = left if replace else {}
         added = edited | dict(zip(count(next_id(connection, corrections)), new, strict=False))
-        change(connection, undone | {number: before[number] for number in edited}, added)
-        unmatched = _unmatched(connection, list(added.values()))
-    counts = {"added": len(new), "changed": len(edited), "undone": len(undone)}
-    return counts | {"unchanged": len(rows) - len(added), "unmatched": unmatched}
+        made = change(connection, [*undone, *edited], added)
+        return Imported(
+            made[len(edited) :],
+            [(before[one["id"]], one) for one in made[: len(edited)]],
+            [before[number] for number in undone],
+            len(rows) - len(made),
+            unmatched(connection, made),
+            new_targets(connection, made),
+        )
 
 
 def _list_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -166,11 +188,13 @@ def _list_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 def add_name_list(connection: Connection, path: Path, kind: str | None = None) -> list[Listed]:
     """`kind` is the type of the names that have none."""
-    types, names = known_types(connection), []
-    for line, cells in _list_rows(path):
-        with _naming(path, line):
-            name = _unguarded(cells.get("name", ""))
-            names.append(listed_name(types, name, cells.get("type", kind), cells.get("authority")))
+    types = known_types(connection)
+
+    def read(cells: dict[str, str]) -> Correction:
+        name = cells.get("name", "")
+        return listed_name(types, name, cells.get("type", kind), cells.get("authority"))
+
+    names = _read_all(path, _list_rows(path), read)
     if not names:
         raise LibnerError(f"{path} holds no names: put one on each line.")
     with write_transaction(connection):

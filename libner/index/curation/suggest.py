@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
@@ -10,10 +11,10 @@ from sqlalchemy import Connection, select
 from libner.errors import LibnerError
 from libner.index import titles
 from libner.index.bulk import among
-from libner.index.curation.correction import known_types, type_named
-from libner.index.lookup import find_entities
+from libner.index.curation.correction import known_types
+from libner.index.lookup import find_entities, type_among, why_unknown
 from libner.index.names import PERSON, is_single, name_of
-from libner.index.tables.names import entities
+from libner.index.tables.names import entities, occurrences
 
 SUGGESTION_COLUMNS = (
     "action", "type", "name", "mentions", "new_type", "new_name", "new_mentions", "reason"
@@ -26,6 +27,7 @@ _RARER = 3  # a slip is at least this many times rarer than the name
 _LOOK_ALIKE = re.compile(r"rn|ri|ii|li|vv|cl|[ 'f1i!|0cbv5]")
 _SHAPES = {"rn": "m", "ri": "n", "ii": "u", "li": "h", "vv": "w", "cl": "d", " ": "", "'": ""}
 _SHAPES |= dict(zip("f1i!|0cbv5", "slllloehus", strict=True))
+_MISREAD = re.compile(r"rn|ii|vv|[f\d!|]")  # what OCR makes of other letters, more than the reverse
 
 
 class _Entity(NamedTuple):
@@ -52,7 +54,7 @@ def _slips(ranked: Sequence[_Entity]) -> Iterator[_Pair]:
     from rapidfuzz.distance import OSA
 
     first: dict[tuple[str, str], _Entity] = {}
-    for entity in ranked:
+    for entity in sorted(ranked, key=lambda e: (-e.mentions, len(_MISREAD.findall(e.name_key)))):
         key, letters = entity.name_key, entity.name_key.replace(" ", "")
         shape = "~" + _LOOK_ALIKE.sub(lambda found: _SHAPES[found[0]], key)
         variants = [shape] if len(letters) > 3 else []
@@ -65,8 +67,15 @@ def _slips(ranked: Sequence[_Entity]) -> Iterator[_Pair]:
             is_rare = entity.mentions * _RARER <= other.mentions or len(letters) > 9
             is_near = key[0] == other.name_key[0] and OSA.distance(key, other.name_key) == 1
             if variant == shape or (is_rare and is_near):
-                yield entity, other, "spelling"
+                is_slip = not _has_long_s(other.name, entity.name)  # old print outnumbers new
+                yield (entity, other, "spelling") if is_slip else (other, entity, "spelling")
                 break
+
+
+def _has_long_s(name: str, other: str) -> bool:
+    """As `Bofton` has, if the other is `Boston`."""
+    differing = {pair for pair in zip(name, other, strict=False) if pair[0] != pair[1]}
+    return differing == {("f", "s")}
 
 
 def _differ_in_earnest(key: str, other: str) -> bool:
@@ -129,15 +138,26 @@ def _same_authority(ranked: Sequence[_Entity]) -> Iterator[_Pair]:
             yield entity, other, "same authority"
 
 
+def _kept_apart(connection: Connection, one: _Entity, other: _Entity, reason: str) -> bool:
+    """A document has both, and still its rules saw two people: Mrs. Bennet and Elizabeth Bennet."""
+    if reason != "surname" and not (reason == "initials" and name_of(one.name, PERSON).title):
+        return False
+    own, theirs = (
+        select(occurrences.c.document_id).where(occurrences.c.entity_id == entity.id)
+        for entity in (one, other)
+    )
+    return connection.execute(own.intersect(theirs).limit(1)).first() is not None
+
+
 def suggestions(
     connection: Connection, kind: str | None = None, limit: int | None = 50, name: str | None = None
 ) -> list[dict[str, Any]]:
     """Merges, those of well attested names first: all, or those of one type or name."""
-    kind = kind and type_named(kind, known_types(connection))
+    kind = kind and type_among(kind, known_types(connection))
     query = select(*entities.c[_Entity._fields])
     own = find_entities(connection, name) if name else []
     if name and not own:
-        raise LibnerError(f"The index has no name {name!r}: see `libner entities`.")
+        raise LibnerError(why_unknown(connection, name))
     most = query.order_by(entities.c.mentions.desc(), *entities.c["name", "type"])
     rows = [
         *connection.execute(most.limit(_MOST_COMPARED)),
@@ -154,8 +174,9 @@ def suggestions(
             if is_asked and not are_two:
                 found.setdefault(frozenset((one.id, other.id)), (one, other, reason))
     pairs = sorted(found.values(), key=lambda p: (-min(p[0].mentions, p[1].mentions), p[0][1:3]))
+    likely = (pair for pair in pairs if not _kept_apart(connection, *pair))
     cells = [
         ("merge", a.type, a.name, a.mentions, b.type, b.name, b.mentions, reason)
-        for a, b, reason in pairs[:limit]
+        for a, b, reason in islice(likely, limit and min(limit, len(pairs)))
     ]
     return [dict(zip(SUGGESTION_COLUMNS, row, strict=True)) for row in cells]

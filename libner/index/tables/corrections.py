@@ -1,8 +1,8 @@
 """What curators have corrected."""
 
-from sqlalchemy import Column, Index, Integer, Table, Text
+from sqlalchemy import JSON, Column, Index, Integer, Table, Text
 
-from libner.index.tables.columns import SortedText, id_column, schema
+from libner.index.tables.columns import SortedText, id_column, link, schema
 
 # They take effect in order of id. None refers to a row or an offset, since those do not last.
 corrections = Table(
@@ -28,4 +28,26 @@ corrections = Table(
     Index("corrections_by_new_key", "new_key"),
     Index("corrections_by_document", "document"),
     Index("corrections_by_fingerprint", "fingerprint"),
+)
+
+# Each document and text in which a rejection has found its mention: it follows all of them.
+rejection_places = Table(
+    "rejection_places",
+    schema,
+    link("correction_id", primary_key=True),
+    Column("made", SortedText, primary_key=True),  # the correction's, since ids are used again
+    Column("document", SortedText, primary_key=True),
+    Column("fingerprint", SortedText, primary_key=True),
+    Index("rejection_places_by_document", "document"),
+    Index("rejection_places_by_fingerprint", "fingerprint"),
+)
+
+# What an import changed or removed, for `undo` to put back.
+replaced_corrections = Table(
+    "replaced_corrections",
+    schema,
+    Column("replaced", SortedText, primary_key=True),  # the `made` of that import
+    link("correction_id", primary_key=True),
+    Column("made", SortedText, nullable=False),
+    Column("content", JSON, nullable=False),  # by the column names of `curate export`
 )

@@ -49,7 +49,7 @@ JOIN documents d ON d.id = o.document_id
 JOIN entities e ON e.id = o.entity_id""",
     """CREATE VIEW view_mentions AS
 SELECT d.public_id AS document, m.start_offset, m.end_offset, m.text, e.type, e.name, m.score,
-    m.source, coalesce(e.authority, m.authority) AS authority, m.page, m.page_label
+    m.source, coalesce(m.authority, e.authority) AS authority, m.page, m.page_label
 FROM mentions m
 JOIN documents d ON d.id = m.document_id
 JOIN spellings s ON s.id = m.spelling_id
@@ -242,6 +242,22 @@ def _create_corrections() -> None:
     op.create_index("corrections_by_new_key", "corrections", ["new_key"])
     op.create_index("corrections_by_document", "corrections", ["document"])
     op.create_index("corrections_by_fingerprint", "corrections", ["fingerprint"])
+    op.create_table(
+        "rejection_places",
+        _link("correction_id", primary_key=True),
+        Column("made", _SORTED, primary_key=True),
+        Column("document", _SORTED, primary_key=True),
+        Column("fingerprint", _SORTED, primary_key=True),
+    )
+    op.create_index("rejection_places_by_document", "rejection_places", ["document"])
+    op.create_index("rejection_places_by_fingerprint", "rejection_places", ["fingerprint"])
+    op.create_table(
+        "replaced_corrections",
+        Column("replaced", _SORTED, primary_key=True),
+        _link("correction_id", primary_key=True),
+        Column("made", _SORTED, nullable=False),
+        Column("content", JSON, nullable=False),
+    )
 
 
 def _create_word_index() -> None:
