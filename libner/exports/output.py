@@ -19,7 +19,7 @@ from libner.exports.formats import stream_export
 from libner.exports.settings import ExportSettings
 from libner.exports.sources import OutputGuard
 from libner.index.database import index_files, open_index
-from libner.index.lookup import find_entities
+from libner.index.lookup import find_entities, why_unknown
 from libner.index.search import SearchQuery
 
 _FORMAT_OF_SETTING = {
@@ -77,7 +77,7 @@ def _check_settings(format: str, settings: ExportSettings) -> None:
 def _name_unknown(connection: Connection, query: SearchQuery, settings: ExportSettings) -> None:
     for name in (*query.entities, *query.any_entities, *query.not_entities):
         if not find_entities(connection, name):
-            settings.note(f"The index has no name {name!r}: see `libner entities --prefix`.")
+            settings.note(why_unknown(connection, name))
 
 
 def _save_files(found: Iterable[tuple[Path, bytes]], folder: Path, guard: OutputGuard) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from libner.errors import LibnerError
-from libner.index.lookup import find_entities
+from libner.index.lookup import find_entities, why_unknown
 from libner.index.queries import check_page
 from libner.index.search import snippets
 from libner.index.search.dialects import DocumentSet
@@ -29,9 +29,7 @@ def _entity_row(connection: Connection, name: str) -> dict[str, Any]:
         choices = ", ".join(f"'{row['type']}:{row['name']}'" for row in rows)
         raise UnknownEntityError(f"'{name}' stands for several names: give one of {choices}.")
     if not rows:
-        raise UnknownEntityError(
-            f"The index has no name '{name}': look for it with `libner entities --prefix`."
-        )
+        raise UnknownEntityError(why_unknown(connection, name))
     return dict(rows[0])
 
 
