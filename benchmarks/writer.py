@@ -6,6 +6,7 @@ Usage, from the checkout: python -m benchmarks.writer [WORDS]
 
 import sys
 import time
+from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Column, Integer, MetaData, Table, Text
 
@@ -21,19 +22,20 @@ from libner.index.writer import IndexWriter, Provenance
 _WORDS_PER_COMMIT = 100_000  # a run commits each second
 
 
-def _batches(words: int) -> list[list[Document]]:
-    batches: list[list[Document]] = [[]]
-    size = 0
+def _batches(words: int) -> Iterator[list[Document]]:
+    """One at a time, as in a run; the time to make them is not counted."""
+    batch, size = [], 0
     for document in documents(words // 10, words_per_mention=10):
-        if size >= _WORDS_PER_COMMIT:
-            batches.append([])
-            size = 0
-        batches[-1].append(document)
+        batch.append(document)
         size += document.words
-    return batches
+        if size >= _WORDS_PER_COMMIT:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _write(db: str, batches: list[list[Document]]) -> list[float]:
+def _write(db: str, batches: Iterable[list[Document]]) -> list[float]:
     """Seconds for each batch."""
     home, seconds = Collection(1, "series", "/series"), []
     with open_for_run(db) as index:
@@ -51,13 +53,13 @@ def _write(db: str, batches: list[list[Document]]) -> list[float]:
     return seconds
 
 
-def _bare_inserts(db: str, batches: list[list[Document]]) -> float:
-    tables = MetaData()
+def _bare_inserts(db: str, batches: Iterable[list[Document]]) -> float:
+    tables, seconds = MetaData(), 0.0
     texts = Table("bare_texts", tables, Column("text", Text))
     names = Table("bare_names", tables, Column("start", Integer), Column("name", Text))
     with open_for_run(db) as index:
-        began = time.monotonic()
         for batch in batches:
+            began = time.monotonic()
             found = [
                 {"start": m.start, "name": document.text[m.start : m.end]}
                 for document in batch
@@ -67,20 +69,21 @@ def _bare_inserts(db: str, batches: list[list[Document]]) -> float:
                 tables.create_all(index)
                 index.execute(texts.insert(), [{"text": document.text} for document in batch])
                 index.execute(names.insert(), found)
-        return time.monotonic() - began
+            seconds += time.monotonic() - began
+    return seconds
 
 
 def main(words: str = "10000000") -> None:
-    batches = _batches(int(words))
-    sizes = [sum(document.words for document in batch) for batch in batches]
-    tenth = max(1, len(batches) // 10)
+    sizes = [sum(document.words for document in batch) for batch in _batches(int(words))]
+    tenth = max(1, len(sizes) // 10)
     with workplace() as (scratch, server):
         for kind, db in ("sqlite", f"{scratch}/i.sqlite"), ("postgres", server.new_database()):
-            seconds = _write(db, batches)
+            seconds = _write(db, _batches(int(words)))
+            bare = _bare_inserts(db, _batches(int(words)))
             print(
                 f"{kind}: {sum(sizes) / sum(seconds):,.0f} words/s over {sum(sizes):,} words, "
                 f"{sum(sizes[-tenth:]) / sum(seconds[-tenth:]):,.0f} in the last tenth; "
-                f"{sum(seconds) / _bare_inserts(db, batches):.1f} times the time of bare inserts"
+                f"{sum(seconds) / bare:.1f} times the time of bare inserts"
             )
 
 

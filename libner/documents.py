@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 PARAGRAPH_BREAK = "\n\n"
@@ -64,11 +65,13 @@ class Layout:
         self._edges.extend((box.x, box.y, box.x + box.width, box.y + box.height))
 
     def page_at(self, offset: int) -> Page | None:
-        at = bisect_right(self.pages, offset, key=lambda page: page.start)
+        at = bisect_right(self.pages, offset, key=attrgetter("start"))
         return self.pages[at - 1] if at else None
 
     def boxes(self, start: int, end: int) -> list[Box]:
         """One box for each printed line that the span touches."""
+        if not self._starts:
+            return []
         lines: dict[tuple[int, int], list[array[float]]] = {}
         for at in range(bisect_right(self._ends, start), bisect_left(self._starts, end)):
             edges = self._edges[4 * at : 4 * at + 4]

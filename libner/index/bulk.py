@@ -1,7 +1,7 @@
 """Many rows at a time, each database in its own fastest way."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -46,20 +46,29 @@ def among(
     return column.in_(select(func.json_each(json.dumps(listed)).table_valued("value")))
 
 
-def insert_rows(connection: Connection, table: TableClause, rows: Sequence[Sequence[Any]]) -> None:
-    """Each row has all of the table's columns in order, with JSON already as text."""
-    if not rows:
-        return
+def insert_rows(
+    connection: Connection,
+    table: TableClause,
+    rows: Sequence[Sequence[Any]],
+    meanwhile: Callable[[], object] = lambda: None,
+) -> None:
+    """Each row has all of the table's columns in order, with JSON already as text.
+
+    `meanwhile` runs while a server takes the rows in, and must not use the connection.
+    """
     names = ", ".join(table.c.keys())
-    if not is_postgres(connection):
+    if rows and is_postgres(connection):
+        driver: Any = connection.connection.driver_connection
+        with driver.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+            meanwhile()
+        return
+    if rows:
         marks = ", ".join("?" * len(table.c))
         statement = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"
         connection.exec_driver_sql(statement, list(map(tuple, rows)))
-        return
-    driver: Any = connection.connection.driver_connection
-    with driver.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
+    meanwhile()
 
 
 def add_to(
@@ -73,8 +82,9 @@ def add_to(
         connection.exec_driver_sql(f"UPDATE {table.name} SET {sums} WHERE id = ?", list(rows))
         return
     sums = ", ".join(f"{name} = old.{name} + more.{name}" for name in columns)
-    arrays = ", ".join(["%b::bigint[]"] * (len(columns) + 1))
-    values = [list(column) for column in zip(*rows, strict=True)]
+    arrays = ", ".join(["%s::bigint[]"] * (len(columns) + 1))
+    # As literals: psycopg takes far longer to adapt a list.
+    values = ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]
     connection.exec_driver_sql(
         f"UPDATE {table.name} old SET {sums} FROM unnest({arrays}) more({', '.join(columns)}, id) "
         "WHERE old.id = more.id",

@@ -7,7 +7,7 @@ without a join. Position 0 is the heading: title, creator and container.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -97,8 +97,10 @@ def _indexed_words(rows: Sequence[Passage]) -> list[tuple[int, list[str]]]:
     return found
 
 
-def add_passages(connection: Connection, rows: Sequence[Passage]) -> None:
-    """`rows` are those of whole documents, in order."""
+def add_passages(
+    connection: Connection, rows: Sequence[Passage], meanwhile: Callable[[], object] = lambda: None
+) -> None:
+    """`rows` are those of whole documents, in order. `meanwhile` runs as the words are indexed."""
     insert_rows(connection, passages, rows)
     found = _indexed_words(rows)
     if is_postgres(connection):
@@ -106,9 +108,10 @@ def add_passages(connection: Connection, rows: Sequence[Passage]) -> None:
             (key, " ".join([f"{word}:{at}" for at, word in enumerate(words, start=1)]))
             for key, words in found
         ]
-        insert_rows(connection, POSTGRES_WORDS, vectors)
+        insert_rows(connection, POSTGRES_WORDS, vectors, meanwhile)
     else:
-        insert_rows(connection, SQLITE_WORDS, [(key, " ".join(words)) for key, words in found])
+        joined = [(key, " ".join(words)) for key, words in found]
+        insert_rows(connection, SQLITE_WORDS, joined, meanwhile)
 
 
 def passages_in(document_id: Any) -> ColumnElement[bool]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row
@@ -96,14 +96,14 @@ def _rows(
 
 def mention_rows(
     connection: Connection, documents: list[tuple[int, str, Document]]
-) -> list[MentionRow]:
-    """The rows for each (row id, public id, document)."""
+) -> Iterable[MentionRow]:
+    """The rows for each (row id, public id, document). Taking them needs no connection."""
     if not documents:
         return []
     listed = name_list(connection)
     rejections = rejections_for(connection, [(name, item.text) for _, name, item in documents])
-    return [
+    return (
         row
         for (key, _, document), own in zip(documents, rejections, strict=True)
         for row in _rows(key, document, *_corrected(document, listed, own))
-    ]
+    )

@@ -12,7 +12,7 @@ from libner.index.bulk import among, insert_rows, next_id, storable
 from libner.index.collections import Collection
 from libner.index.database import write_transaction
 from libner.index.files import FileRecord, digest_of, files_at, record_files
-from libner.index.mention_rows import mention_rows
+from libner.index.mention_rows import MentionRow, mention_rows
 from libner.index.tables.holdings import documents, files, pages
 from libner.index.taggings import Tagging
 
@@ -133,9 +133,11 @@ class IndexWriter:
             users.update(dict.fromkeys(made.taggings, key))
         insert_rows(connection, documents, rows)
         insert_rows(connection, pages, page_rows)
-        fulltext.add_passages(connection, passage_rows)
         written = [(key, public_id, item.document) for key, (public_id, item) in numbered]
-        facets.add_mentions(connection, mention_rows(connection, written))
+        to_name = mention_rows(connection, written)
+        named: list[MentionRow] = []
+        fulltext.add_passages(connection, passage_rows, meanwhile=lambda: named.extend(to_name))
+        facets.add_mentions(connection, named)
         return users
 
     def _remove_documents(self, which: ColumnElement[bool]) -> None:
