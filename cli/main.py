@@ -10,7 +10,7 @@ import click
 
 from libner.errors import IndexBusyError, LibnerError
 
-from . import curate, export, holdings, models, queries, serve, upkeep
+from . import curate, evaluate, export, holdings, models, queries, serve, training, upkeep
 from .options import ExitCode, say
 
 
@@ -45,7 +45,7 @@ class _Libner(click.Group):
     cls=_Libner,
     commands=[
         c
-        for part in (holdings, queries, serve, curate, export, upkeep, models)
+        for part in (holdings, queries, serve, curate, export, upkeep, models, evaluate, training)
         for c in part.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
