@@ -1,7 +1,7 @@
 """Precision, recall and F1 in percent: of exact spans, of overlapping spans, and of words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from libner.tagger.decoding import Span
@@ -12,18 +12,23 @@ Scores = dict[str, Any]  # measure -> precision, recall, f1, support, by_type
 _Counts = Counter[tuple[str, str, str]]  # measure, type, what is counted
 
 
-def _count(counts: _Counts, side: str, spans: Sequence[Span], others: Sequence[Span]) -> None:
+def agreement(
+    spans: Sequence[Span], others: Sequence[Span]
+) -> Iterator[tuple[Span, str, int, int]]:
+    """For each span and measure, how much of it the others bear out, and out of how much."""
     exact = {other[:3] for other in others}
     type_at = {at: other.type for other in others for at in range(other.start, other.end)}
     for span in spans:
         agreeing = sum(type_at.get(at) == span.type for at in range(span.start, span.end))
-        for measure, right, total in (
-            ("strict", span[:3] in exact, 1),
-            ("relaxed", agreeing > 0, 1),
-            ("token", agreeing, span.end - span.start),
-        ):
-            counts[measure, span.type, f"{side} right"] += right
-            counts[measure, span.type, side] += total
+        yield span, "strict", span[:3] in exact, 1
+        yield span, "relaxed", agreeing > 0, 1
+        yield span, "token", agreeing, span.end - span.start
+
+
+def _count(counts: _Counts, side: str, spans: Sequence[Span], others: Sequence[Span]) -> None:
+    for span, measure, right, total in agreement(spans, others):
+        counts[measure, span.type, f"{side} right"] += right
+        counts[measure, span.type, side] += total
 
 
 def _figures(counts: _Counts, measure: str, types: Sequence[str]) -> dict[str, float]:
