@@ -1,0 +1,89 @@
+"""Check a labelling tool's offsets, and turn them into Python's."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from libner.documents import Mention
+from libner.training.formats.files import shown
+from libner.training.formats.type_names import type_name
+
+_Counting = Sequence[int | None]  # for each of a tool's offsets, ours
+
+
+class BadRecordError(Exception):
+    """A cause, to which the format adds the file and the place."""
+
+
+class Mark(NamedTuple):
+    """A span as JSON gave it, unchecked."""
+
+    start: object
+    end: object
+    label: object
+    quote: object = None
+
+
+def located(text: str, marks: Sequence[Mark]) -> list[Mention]:
+    """A mark's own quote shows how it was counted; without one, the edges of words do."""
+    countings = _countings(text)
+    if len(countings) > 1:
+        countings.sort(key=lambda counting: -sum(_neatness(text, m, counting) for m in marks))
+    return [_mention(text, mark, countings) for mark in marks]
+
+
+def _countings(text: str) -> list[_Counting]:
+    """Tools that run in a browser may count an emoji as two, and a Windows line end as one."""
+    countings: list[_Counting] = [range(len(text) + 1)]
+    if re.search("[\U00010000-\U0010ffff]", text):
+        units: list[int | None] = []
+        for at, sign in enumerate(text):
+            units += [at, None] if sign > "\uffff" else [at]
+        countings.append([*units, len(text)])
+    if "\r\n" in text:
+        halves = {match.start() + 1 for match in re.finditer("\r\n", text)}
+        countings += [[at for at in counting if at not in halves] for counting in countings]
+    return countings
+
+
+def _extent(mark: Mark, counting: _Counting) -> tuple[int, int] | None:
+    first, last = _whole(mark.start), _whole(mark.end)
+    if first is None or last is None or not 0 <= first <= last < len(counting):
+        return None
+    start, end = counting[first], counting[last]
+    return None if start is None or end is None else (start, end)
+
+
+def _whole(value: object) -> int | None:
+    """Tables that pass through pandas or a spreadsheet come back with 4.0 or "4"."""
+    match = re.fullmatch(r"([0-9]{1,12})(\.0)?", str(value))
+    return int(match[1]) if match else None
+
+
+def _neatness(text: str, mark: Mark, counting: _Counting) -> int:
+    if not (extent := _extent(mark, counting)):
+        return -2
+    start, end = extent
+    opens = text[start : start + 1].isalnum() and not text[start - 1 : start].isalnum()
+    closes = text[end - 1 : end].isalnum() and not text[end : end + 1].isalnum()
+    return opens + closes
+
+
+def _bare(text: str) -> str:
+    """Label Studio quotes a line break as a backslash and an n."""
+    return "".join(text.replace("\\n", "").split())
+
+
+def _mention(text: str, mark: Mark, countings: list[_Counting]) -> Mention:
+    span = f"the span from {shown(mark.start)} to {shown(mark.end)}"
+    if not isinstance(mark.label, str) or not (kind := type_name(mark.label)):
+        raise BadRecordError(f"{span} needs a label such as PER, but has {shown(mark.label)}")
+    extents = [extent for counting in countings if (extent := _extent(mark, counting))]
+    if not extents:
+        raise BadRecordError(f"{span} does not fit its text of {len(text)} characters")
+    quote = _bare(mark.quote) if isinstance(mark.quote, str) else ""
+    for start, end in extents:
+        if not quote or _bare(text[start:end]) == quote:
+            return Mention(start, end, kind)
+    found = text[slice(*extents[0])]
+    raise BadRecordError(f"{span} should be {shown(mark.quote)}, but the text has {shown(found)}")
