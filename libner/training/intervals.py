@@ -15,39 +15,35 @@ _DRAWS_AT_ONCE = 2_000_000  # bounds the memory, whatever the file's size
 _FEWEST_DOCUMENTS = 20
 
 
-def _unit(tallies: Sequence[Tallies]) -> str:
-    return "document" if len(tallies) >= _FEWEST_DOCUMENTS else "sentence"
-
-
 def _resampled_f1(units: Tallies, seed: int) -> NDArray[np.float64]:
-    """The draws depend only on the seed and the number of units, so two models get the same."""
-    count, generator = len(units), np.random.default_rng(seed)
-    step = max(1, _DRAWS_AT_ONCE // count)
+    """From tallies by unit and model, F1 by resample, model and measure."""
+    # Most sentences tally alike, so drawing how often each distinct tally comes is far quicker.
+    distinct, repeats = np.unique(units, axis=0, return_counts=True)
+    generator, step = np.random.default_rng(seed), max(1, _DRAWS_AT_ONCE // len(distinct))
     sums = []
     for done in range(0, _RESAMPLES, step):
-        times = generator.multinomial(count, [1 / count] * count, min(step, _RESAMPLES - done))
-        sums.append(np.tensordot(times, units, axes=1))
+        size = min(step, _RESAMPLES - done)
+        times = generator.multinomial(len(units), repeats / len(units), size)
+        sums.append(np.tensordot(times, distinct, axes=1))
     totals = np.concatenate(sums)
-    return f1(totals[totals[:, 0, GOLD, ALL] > 0])  # a draw without a labelled name has no F1
+    return f1(totals[_has_names(totals)])  # a draw without a labelled name has no F1
+
+
+def _has_names(units: Tallies) -> NDArray[np.bool_]:
+    return units[:, 0, 0, GOLD, ALL] > 0
 
 
 def intervals(
     tallies: Sequence[Tallies], minus: Sequence[Tallies] | None = None, seed: int = 0
 ) -> dict[str, Any]:
     """Each measure's 95% [low, high]; None where there are not two units with names to vary."""
-    unit = _unit(tallies)
-
-    def units(documents: Sequence[Tallies]) -> Tallies:
-        return (
-            np.concatenate(documents)
-            if documents and unit == "sentence"
-            else by_document(documents)
-        )
-
+    by_sentence = 0 < len(tallies) < _FEWEST_DOCUMENTS
+    models = [tallies] if minus is None else [tallies, minus]
+    units = np.stack([np.concatenate(m) if by_sentence else by_document(m) for m in models], axis=1)
     bounds = [None] * len(MEASURES)
-    if np.count_nonzero(units(tallies)[:, 0, GOLD, ALL]) > 1:
-        samples = _resampled_f1(units(tallies), seed)
-        if minus is not None:
-            samples -= _resampled_f1(units(minus), seed)
-        bounds = (np.percentile(samples, [2.5, 97.5], axis=0).T.round(2) + 0.0).tolist()  # no -0.0
+    if _has_names(units).sum() > 1:
+        samples = _resampled_f1(units, seed)
+        figures = samples[:, 0] if minus is None else samples[:, 0] - samples[:, 1]
+        bounds = (np.percentile(figures, [2.5, 97.5], axis=0).T.round(2) + 0.0).tolist()  # no -0.0
+    unit = "sentence" if by_sentence else "document"
     return {"unit": unit, **dict(zip(MEASURES, bounds, strict=True))}

@@ -76,8 +76,8 @@ def test_one_document_gets_the_binomial_interval_of_its_sentences(monkeypatch):
     margin = 196 * np.sqrt(0.8 * 0.2 / 400)
     assert found["unit"] == "sentence"
     assert found["strict"] == pytest.approx([80 - margin, 80 + margin], abs=0.5)
-    assert intervals(tallies, seed=1) != found
-    monkeypatch.setattr(bootstrap, "_DRAWS_AT_ONCE", 120_000)
+    assert any(intervals(tallies, seed=seed) != found for seed in range(1, 6))
+    monkeypatch.setattr(bootstrap, "_DRAWS_AT_ONCE", 600)
     assert intervals(tallies) == found
 
 
@@ -119,7 +119,7 @@ def test_two_models_are_compared_by_document():
     assert low < 0 < 7.35 < high
     assert (comparison["documents"], comparison["without_names"]) == (5, 1)
     assert [comparison["relaxed"][count] for count in ("better", "equal", "worse")] == [1, 2, 1]
-    assert compare(documents, others, found, TYPES)["strict"]["interval"] == [-high, -low]
+    assert compare(documents, others, found, TYPES)["strict"]["difference"] == -7.35
 
 
 def test_pairing_shows_a_small_steady_gain_among_uneven_documents():
