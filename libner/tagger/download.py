@@ -15,13 +15,17 @@ def _is_complete(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any((folder / w).is_file() for w in _WEIGHTS)
 
 
+def cached_encoder(name: str, revision: str) -> Path | None:
+    """Where an earlier download lies, if it is whole."""
+    repository = "models--" + name.replace("/", "--")
+    folder = Path(constants.HF_HUB_CACHE, repository, "snapshots", revision)
+    return folder if _is_complete(folder) else None
+
+
 def fetch_encoder(name: str, revision: str | None) -> Path:
     """The encoder's folder in the Hugging Face cache, whose name is its commit."""
-    if revision:
-        repository = "models--" + name.replace("/", "--")
-        cached = Path(constants.HF_HUB_CACHE, repository, "snapshots", revision)
-        if _is_complete(cached):
-            return cached
+    if revision and (cached := cached_encoder(name, revision)):
+        return cached
     constants.HF_HUB_DISABLE_TELEMETRY = True
     disable_progress_bars()
     try:

@@ -31,6 +31,11 @@ def _cache_folder() -> Path:
     return Path(os.environ.get("LIBNER_CACHE") or user_cache_path("libner")).absolute()
 
 
+def prepared_folder(model_folder: Path, backend: str) -> Path:
+    """Where the int8 form is kept. The folder exists only once that is whole."""
+    return _cache_folder() / f"{fingerprint(model_folder)}-{backend}-v{_GRAPH_VERSION}"
+
+
 def _export(model_folder: Path, target: Path, backend: str) -> None:
     from libner.tagger.folder import load_model
     from libner.tagger.int8 import export_int8
@@ -68,7 +73,7 @@ def prepare(model_folder: Path, backend: str, report: Callable[[str], None]) -> 
 
             fetch_encoder(config.encoder, config.revision)
         return PreparedModel(model_folder, backend)
-    target = _cache_folder() / f"{fingerprint(model_folder)}-{backend}-v{_GRAPH_VERSION}"
+    target = prepared_folder(model_folder, backend)
     if not target.exists():
         report(f"Preparing the model for the CPU, once; {config.encoder} is fetched if need be.")
         try:
