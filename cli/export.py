@@ -1,4 +1,4 @@
-"""The command that writes an index out."""
+"""The commands that write an index out."""
 
 import sys
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from libner.exports.formats import EXPORT_FORMATS
+from libner.exports.formats import EXPORT_FORMATS, LABELLING_FORMATS
 from libner.exports.settings import ExportSettings
 
 from . import options
@@ -59,4 +59,55 @@ def export(
         sys.exit(options.ExitCode.SOME_FILES_FAILED)
 
 
-COMMANDS = [export]
+@click.command("to-label")
+@options.db_option
+@click.option("--count", type=options.COUNT, default=300, metavar="N", help="How many sentences.")
+@click.option(
+    "--type",
+    "types",
+    metavar="TYPE",
+    multiple=True,
+    help="Choose for this type, and label only it.",
+)
+@click.option(
+    "--collection", "collections", metavar="NAME", multiple=True, help="From this collection."
+)
+@click.option(
+    "--format",
+    type=click.Choice(LABELLING_FORMATS),
+    help="[default: label-studio, or doccano or conll if --output ends in .jsonl or .conll]",
+)
+@click.option("--output", type=options.PATH, help="A file, instead of standard output.")
+@click.option(
+    "--skip",
+    type=options.PATH,
+    metavar="LABELLED_FILE",
+    multiple=True,
+    help="Leave out the sentences of this training file.",
+)
+@click.option("--public", is_flag=True, help="Leave out restricted collections.")
+def to_label(
+    db: str,
+    count: int,
+    types: tuple[str, ...],
+    collections: tuple[str, ...],
+    format: str | None,
+    output: Path | None,
+    skip: tuple[Path, ...],
+    public: bool,
+) -> None:
+    """Write the sentences whose labels would teach a model most, labelled for you to correct.
+
+    Example: libner to-label --db index.sqlite --type LOC --output tasks.json
+    """
+    from libner.exports.labelling import write_tasks
+    from libner.index.search import SearchQuery
+
+    if not format:
+        ending = output.suffix.lower() if output else ""
+        format = {".jsonl": "doccano", ".conll": "conll"}.get(ending, "label-studio")
+    query = SearchQuery(collections=collections, public=public)
+    write_tasks(db, format, output, query, count=count, types=types, skip=skip, note=options.say)
+
+
+COMMANDS = [export, to_label]

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 from libner.exports.settings import ExportSettings
 from libner.index.exported import WholeDocument
@@ -11,33 +12,63 @@ from libner.readers.languages import may_be_english
 from libner.tagger.words import split_paragraphs
 
 
+class TaggedWord(NamedTuple):
+    text: str
+    start: int
+    end: int
+    mention: dict[str, Any] | None  # that it is a part of
+
+
 def write(documents: Iterable[WholeDocument], settings: ExportSettings) -> Iterator[str]:
+    for document in fit_for_training(documents, settings.note):
+        yield columns(tagged_sentences(document))
+
+
+def fit_for_training(
+    documents: Iterable[WholeDocument], note: Callable[[str], None]
+) -> Iterator[WholeDocument]:
     untagged = 0
     for document in documents:
         # Its words would all be O, and teach a model that it holds no names.
         if not (document.model or may_be_english(document.fields["language"])):
             untagged += 1
         elif not document.restricted:
-            yield "".join(["-DOCSTART-\tO\n", *_lines(document), "\n"])
+            yield document
     if untagged:
-        settings.note(f"Documents left out, since their language was not tagged: {untagged}.")
+        note(f"Documents left out, since their language was not tagged: {untagged}.")
 
 
-def _lines(document: WholeDocument) -> Iterator[str]:
+def tagged_sentences(document: WholeDocument) -> Iterator[list[TaggedWord]]:
     text, mentions = document.text, document.mentions
     edges = [edge for mention in mentions for edge in (mention["start"], mention["end"])]
-    last_place = None  # of the word before, among the edges: odd inside a mention
+    words: list[TaggedWord] = []
     for paragraph in split_paragraphs(text):
         for sentence in paragraph:
             for word in sentence:
                 # A catalogue's or a curator's name may be a part of what is one word to us.
                 cuts = edges[bisect_right(edges, word.start) : bisect_left(edges, word.end)]
                 for start, end in pairwise(sorted({word.start, *cuts, word.end})):
-                    place, tag = bisect_right(edges, start), "O"
-                    if place % 2:
-                        kind = re.sub(r"\s", "_", mentions[place // 2]["type"])
-                        tag = f"{'I' if place == last_place else 'B'}-{kind}"
-                    if start == sentence[0].start and tag[0] != "I":  # no end inside a name
-                        yield "\n"
-                    yield f"{text[start:end]}\t{tag}\n"
-                    last_place = place
+                    place = bisect_right(edges, start)  # odd inside a mention
+                    mention = mentions[place // 2] if place % 2 else None
+                    opens = words and start == sentence[0].start
+                    if opens and not (mention and mention is words[-1].mention):
+                        yield words
+                        words = []
+                    words.append(TaggedWord(text[start:end], start, end, mention))
+    if words:
+        yield words
+
+
+def columns(sentences: Iterable[Sequence[TaggedWord]], remark: str = "") -> str:
+    """One document. Readers pass over the rest of its first line, so `remark` goes there."""
+    lines = [f"-DOCSTART-{remark and ' '}{remark}\tO", ""]
+    for sentence in sentences:
+        last = None
+        for text, _, _, mention in sentence:
+            tag = "O"
+            if mention:
+                tag = ("I-" if mention is last else "B-") + re.sub(r"\s", "_", mention["type"])
+            lines.append(f"{text}\t{tag}")
+            last = mention
+        lines.append("")
+    return "\n".join(lines) + "\n"

@@ -36,6 +36,7 @@ STREAM_FORMATS = {
     )
 }
 EXPORT_FORMATS = (*STREAM_FORMATS, "alto")  # ALTO is a folder of files
+LABELLING_FORMATS = ("label-studio", "doccano", "conll")
 
 
 def stream_export(

@@ -47,7 +47,7 @@ def export_index(
 
     settings = replace(given, fail=fail)
     _check_settings(format, settings)
-    output = None if output is None or str(output) == "-" else output.expanduser()
+    output = output_path(output)
     with open_index(db) as connection:
         _name_unknown(connection, query, settings)
         if format == "alto" and output:
@@ -55,15 +55,25 @@ def export_index(
             _save_files(tagged_files(connection, query, settings), output, guard)
         elif format == "alto":
             _print_file(tagged_files(connection, query, settings))
-        elif output:
-            OutputGuard(connection, index_files(db)).check(output)
-            pieces = stream_export(connection, format, query, settings)
-            with _whole_file(output) as file:
-                file.writelines(piece.encode() for piece in pieces)
         else:
-            pieces = stream_export(connection, format, query, settings)
-            sys.stdout.writelines(piece for piece in pieces if piece != BYTE_ORDER_MARK)
+            write_stream(connection, db, stream_export(connection, format, query, settings), output)
     return failures
+
+
+def output_path(given: Path | None) -> Path | None:
+    """None stands for standard output."""
+    return None if given is None or str(given) == "-" else given.expanduser()
+
+
+def write_stream(
+    connection: Connection, db: str, pieces: Iterable[str], output: Path | None
+) -> None:
+    if output:
+        OutputGuard(connection, index_files(db)).check(output)
+        with _whole_file(output) as file:
+            file.writelines(piece.encode() for piece in pieces)
+    else:
+        sys.stdout.writelines(piece for piece in pieces if piece != BYTE_ORDER_MARK)
 
 
 def _check_settings(format: str, settings: ExportSettings) -> None:
