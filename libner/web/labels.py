@@ -9,6 +9,7 @@ from iso639 import Lang, is_language
 
 # completion.js and site.css know these too.
 _TYPES = {"PER": "People", "LOC": "Places", "ORG": "Organisations", "MISC": "Other names"}
+_OTHER_STYLES = 5
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-0?(\d+))?")
 
 
@@ -17,7 +18,8 @@ def type_label(kind: str) -> str:
 
 
 def type_style(kind: str) -> str:
-    return kind if kind in _TYPES else "other"
+    """A library's own type gets its colour from its name, so that it is the same everywhere."""
+    return kind if kind in _TYPES else f"other-{sum(map(ord, kind)) % _OTHER_STYLES}"
 
 
 def in_type_order(kinds: Iterable[str], every: bool = False) -> list[str]:

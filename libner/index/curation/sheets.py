@@ -34,7 +34,6 @@ _LIST_FIELDS = {
 }
 _LINES_ABOVE_A_LIST = 100
 _MOST_FAULTS = 20
-_SEVERAL_CELLS = re.compile(r"\t|://|[,;|] ?(?:PER|LOC|ORG|MISC)\b|^(?:PER|LOC|ORG|MISC)[,;|]")
 
 _Rows = list[tuple[int | None, Correction]]  # each with its id, if it has one
 _Read = TypeVar("_Read")
@@ -160,7 +159,7 @@ def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imp
         )
 
 
-def _list_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def _list_rows(path: Path, types: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Of a CSV file with a header, or of a plain list, where a comma is part of the name."""
     lines = read_lines(path)
     header = find_header(
@@ -173,9 +172,11 @@ def _list_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     if header and len(header.fields) > 1:
         yield from read_rows(path, lines, header)
         return
+    kind = "|".join(map(re.escape, types))
+    several_cells = re.compile(rf"\t|://|[,;|] ?(?:{kind})\b|^(?:{kind})[,;|]")
     for line, text in enumerate(lines, 1):
         name = text.strip().rstrip(",;")
-        if _SEVERAL_CELLS.search(name):
+        if several_cells.search(name):
             raise LibnerError(
                 f"{path}, line {line}: there is more than a name; add a header row that calls "
                 "the columns `name`, `type` and `authority`"
@@ -194,7 +195,7 @@ def add_name_list(connection: Connection, path: Path, kind: str | None = None) -
         name = cells.get("name", "")
         return listed_name(types, name, cells.get("type", kind), cells.get("authority"))
 
-    names = _read_all(path, _list_rows(path), read)
+    names = _read_all(path, _list_rows(path, types), read)
     if not names:
         raise LibnerError(f"{path} holds no names: put one on each line.")
     with write_transaction(connection):

@@ -5,6 +5,12 @@ function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+// As type_style in labels.py.
+function typeStyle(type) {
+  if (["PER", "LOC", "ORG", "MISC"].includes(type)) return type;
+  return `other-${[...type].reduce((sum, sign) => sum + sign.codePointAt(0), 0) % 5}`;
+}
+
 for (const input of document.querySelectorAll("input[data-complete]")) {
   const list = element("ul", "", "");
   let names = [], active = -1, timer, request;
@@ -29,11 +35,10 @@ for (const input of document.querySelectorAll("input[data-complete]")) {
     names = found;
     list.replaceChildren(...names.map((name, at) => {
       const option = element("li", "", "");
-      const style = ["PER", "LOC", "ORG", "MISC"].includes(name.type) ? name.type : "other";
       option.id = `${list.id}-${at}`;
       option.setAttribute("role", "option");
       option.append(
-        element("span", `type ${style}`, name.type),
+        element("span", `type ${typeStyle(name.type)}`, name.type),
         element("span", "", name.name),
         element("span", "count", name.documents.toLocaleString("en")),
       );
