@@ -140,6 +140,8 @@ def test_json_lines_in_each_shape(read, record):
         ("Ann Lee Inn", [[4, 11, "ORG"], [0, 7, "PER"], [0, 7, "LOC"]], "[Ann Lee|PER] Inn"),
         ("😀😀 Ada left", [[3, 6, "PER"]], "😀 😀 [Ada|PER] left"),
         ("😀😀 Ada left", [[5, 8, "PER"]], "😀 😀 [Ada|PER] left"),
+        ("Zoe\u0308 Bronte\u0308 left", [[0, 12, "PER"]], "[Zoë Brontë|PER] left"),
+        ("Zoe\u0308 Bronte\u0308 left", [[0, 10, "PER"]], "[Zoë Brontë|PER] left"),
         ("So\r\nthen\r\nAda left", [[8, 11, "PER"]], "So then [Ada|PER] left"),
     ],
 )

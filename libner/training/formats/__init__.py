@@ -13,7 +13,7 @@ _FORMATS = (
     ("HIPE TSV", hipe),
     ("Label Studio's JSON", label_studio),
     ("JSON Lines with spans", jsonl),
-    ("CoNLL columns", conll),
+    ("CoNLL columns (the word first, its tag last)", conll),
 )
 
 

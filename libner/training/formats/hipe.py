@@ -10,7 +10,7 @@ from libner.training.formats.labelled import LabelledDocument, from_tokens
 
 _COLUMN = "NE-COARSE-LIT"
 _DOCUMENT_ID = re.compile(r"#\s*(\w+:)?document_id\s*=")
-_SENTENCE_END = re.compile(r"EndOfSentence|PySBDSegment")  # the latter is 2020's
+_SENTENCE_END = re.compile(r"EndOfSentence|PySBDSegment", re.IGNORECASE)  # 2022, 2020
 _PLACES = {"BUILDING", "STREET"}
 _NOT_NAMES = {"TIME", "DATE", "SCOPE"}
 
@@ -67,7 +67,7 @@ def read(file: LabelledFile) -> Iterator[LabelledDocument]:
             if any(map(_SENTENCE_END.search, cells[column + 1 :])):
                 rows.flagged_ends.add(len(rows.tokens))
         elif tag != _COLUMN and not _is_comment(line):
-            cause = f"expected a tag such as B-pers or O under {_COLUMN}, but found {shown(tag)}"
+            cause = f"expected a tag such as B-pers or O under {_COLUMN}, but found {shown(line)}"
             hint = "; a masked test file has no labels" if tag == "_" else ""
             raise file.fault(f"line {number}", cause + hint)
     yield from rows.documents()

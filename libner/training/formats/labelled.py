@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from unicodedata import normalize
 
 from libner.tagger.decoding import Span
 
@@ -22,7 +23,7 @@ def from_tokens(
 ) -> Iterator[LabelledDocument]:
     """One document, or its parts. `breaks` open sentences; `spans` are in order and apart."""
     # A token may be only a space, or have one inside; a word does neither.
-    cut = [token.split() for token in tokens]
+    cut = [normalize("NFC", token).split() for token in tokens]
     place = list(accumulate(map(len, cut), initial=0))
     words = [word for pieces in cut for word in pieces]
     names = [

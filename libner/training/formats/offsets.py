@@ -1,14 +1,18 @@
 """Check a labelling tool's offsets, and turn them into Python's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import is_normalized, normalize
+
+import regex
 
 from libner.documents import Mention
 from libner.training.formats.files import shown
 from libner.training.formats.type_names import type_name
 
 _Counting = Sequence[int | None]  # for each of a tool's offsets, ours
+_LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
 
 
 class BadRecordError(Exception):
@@ -40,10 +44,17 @@ def _countings(text: str) -> list[_Counting]:
         for at, sign in enumerate(text):
             units += [at, None] if sign > "\uffff" else [at]
         countings.append([*units, len(text)])
-    if "\r\n" in text:
-        halves = {match.start() + 1 for match in re.finditer("\r\n", text)}
-        countings += [[at for at in counting if at not in halves] for counting in countings]
+    line_feeds = {match.start() + 1 for match in re.finditer("\r\n", text)}
+    for skipped in filter(None, (line_feeds, set(_loose_accents(text)))):
+        countings += [[at for at in counting if at not in skipped] for counting in countings]
     return countings
+
+
+def _loose_accents(text: str) -> Iterator[int]:
+    """They may have been parted from their letters after the text was labelled."""
+    if not is_normalized("NFC", text):
+        for match in regex.finditer(r"\X", text):
+            yield from range(match.start() + len(normalize("NFC", match[0])), match.end())
 
 
 def _extent(mark: Mark, counting: _Counting) -> tuple[int, int] | None:
@@ -64,14 +75,15 @@ def _neatness(text: str, mark: Mark, counting: _Counting) -> int:
     if not (extent := _extent(mark, counting)):
         return -2
     start, end = extent
-    opens = text[start : start + 1].isalnum() and not text[start - 1 : start].isalnum()
-    closes = text[end - 1 : end].isalnum() and not text[end : end + 1].isalnum()
-    return opens + closes
+    before, first, last, after = (
+        at >= 0 and bool(_LETTER.match(text, at)) for at in (start - 1, start, end - 1, end)
+    )
+    return (first and not before) + (last and not after)
 
 
 def _bare(text: str) -> str:
     """Label Studio quotes a line break as a backslash and an n."""
-    return "".join(text.replace("\\n", "").split())
+    return "".join(normalize("NFC", text).replace("\\n", "").split())
 
 
 def _mention(text: str, mark: Mark, countings: list[_Counting]) -> Mention:
