@@ -7,38 +7,23 @@ CORPORA holds topres19th/ and conll2003/. Steps whose files are in FOLDER are no
 
 import argparse
 import json
-import subprocess
 import sys
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from random import Random
 from typing import Any
 
-LIBNER = str(Path(sys.executable).with_name("libner"))
+from benchmarks.steps import kept, libner
+
 SENTENCES, SEED = 300, 0
 SCORED_ON = ("topres19th", "conll2003")
 
 Sentence = list[str]  # its lines, just as the corpus has them
 Place = tuple[int, int]  # the number of a document, and of a sentence in it
-
-
-def libner(*arguments: object) -> str:
-    done = subprocess.run([LIBNER, *map(str, arguments)], stdout=subprocess.PIPE, encoding="utf-8")
-    if done.returncode:
-        raise SystemExit(f"libner {arguments[0]} ended with {done.returncode}.")
-    return done.stdout
-
-
-def kept(path: Path, make: Callable[[], str]) -> str:
-    if not path.exists():
-        unfinished = path.with_name(f".{path.name}")
-        unfinished.write_text(make(), encoding="utf-8")
-        unfinished.replace(path)
-    return path.read_text(encoding="utf-8")
 
 
 def json_lines(text: str) -> list[Any]:

@@ -89,7 +89,7 @@ def rename(name: str, new_name: str, db: str) -> None:
 @click.argument("new_type", metavar="TYPE")
 @options.db_option
 def retype(name: str, new_type: str, db: str) -> None:
-    """Give NAME another type: PER, LOC, ORG or MISC.
+    """Give NAME another type, such as PER, LOC, ORG or MISC.
 
     Example: libner curate retype ORG:Scutari LOC --db index.sqlite
     """

@@ -47,7 +47,9 @@ def deliver(listing: str, form: str, output: Path | None, db: str) -> None:
 
 @click.command()
 @options.db_option
-@click.option("--type", "kind", metavar="TYPE", help="Only PER, LOC, ORG or MISC.")
+@click.option(
+    "--type", "kind", metavar="TYPE", help="Only PER, LOC, ORG, MISC or a type of your own."
+)
 @click.option("--prefix", metavar="TEXT", help="Only names with a word that begins so.")
 @click.option("--document", metavar="ID|PATH", help="Only those in this document or file.")
 @click.option("--limit", type=options.COUNT, metavar="N", help="Only the N most mentioned.")

@@ -1,24 +1,34 @@
 """Commands that make a model."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
+from libner.errors import LibnerError
 from libner.exports.jsonl import json_line
 from libner.exports.tables import format_rows
-from libner.training.settings import TrainingSettings as Defaults
+from libner.tagger.config import ARCS, BRANCHES
+from libner.training.settings import CLUSTERINGS, RECIPES, TrainingSettings
 
 from . import options
 from .options import COUNT, PATH, say
 
+_NATURAL = click.IntRange(min=0)
 
-def _print_scores(scores: dict[str, Any], as_json: bool) -> None:
-    from libner.training.metrics import SCORE_COLUMNS, score_rows
 
-    table = format_rows(score_rows(scores), SCORE_COLUMNS, "table")
-    sys.stdout.write(json_line(scores) if as_json else table)
+def _texts(paths: tuple[Path, ...]) -> Iterator[str]:
+    from libner.batch.extract import extract
+    from libner.batch.report import Report
+    from libner.batch.settings import ReadingSettings
+
+    document = None
+    for document in extract(paths, ReadingSettings(), Report()):
+        yield document["text"]
+    if document is None:
+        raise LibnerError(f"--similar-to: {paths[0]} holds no document that libner can read.")
 
 
 class _TakesTrainingFiles(click.Command):
@@ -34,10 +44,17 @@ class _TakesTrainingFiles(click.Command):
 
 @click.command(cls=_TakesTrainingFiles)
 @click.option(
-    "--train", multiple=True, required=True, type=PATH, metavar="FILE...", help="CoNLL files."
+    "--train", multiple=True, required=True, type=PATH, metavar="FILE...", help="Labelled files."
 )
-@click.option("--dev", required=True, type=PATH, metavar="FILE", help="Scored at the end.")
+@click.option("--dev", type=PATH, metavar="FILE", help="To score on.  [default: some of --train]")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The new model's folder.")
+@click.option(
+    "--from",
+    "start",
+    multiple=True,
+    metavar="NAME|DIR",
+    help="The model to continue; or, twice, two branches to join.  [default: base]",
+)
 @click.option(
     "--ignore-labels",
     multiple=True,
@@ -45,39 +62,60 @@ class _TakesTrainingFiles(click.Command):
     metavar="FILE TYPE",
     help="Treat a type as unlabelled in one file.",
 )
-@click.option("--encoder", default=Defaults.encoder, metavar="NAME|DIR", help="Hub name or folder.")
+@click.option("--epochs", type=COUNT, metavar="N", help="At most.  [default: 8 when continuing]")
 @click.option(
-    "--revision", metavar="COMMIT", help="Of the encoder.  [default: base's, or the newest]"
+    "--patience",
+    type=COUNT,
+    default=TrainingSettings.patience,
+    help="Stop after this many epochs without a gain.",
 )
-@click.option("--layers", type=COUNT, metavar="N", help="Keep only the encoder's lowest N layers.")
+@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), metavar="RATE")
+@click.option("--batch-subwords", type=COUNT, metavar="N")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=TrainingSettings.seed)
 @click.option(
-    "--frozen-layers",
-    type=click.IntRange(min=0),
-    default=Defaults.frozen_layers,
-    help="Lowest layers that get no delta.",
+    "--recipe",
+    type=click.Choice(RECIPES),
+    default=TrainingSettings.recipe,
+    help="paper is the setting of Hanh et al. (2021).",
 )
+@click.option("--encoder", metavar="NAME|DIR", help="New model: a hub name or folder.")
+@click.option("--revision", metavar="COMMIT", help="New model: the encoder's commit.")
+@click.option("--layers", type=COUNT, metavar="N", help="New model: keep the lowest N layers.")
+@click.option("--frozen-layers", type=_NATURAL, metavar="N", help="New model: layers left as is.")
+@click.option("--lora-rank", type=_NATURAL, metavar="N", help="New model: 0 trains the whole.")
+@click.option("--branches", type=click.Choice(BRANCHES), help="New model: both, or one alone.")
+@click.option("--arcs", type=click.Choice(ARCS), help="New model: the graph's edges.")
+@click.option("--vectors", type=PATH, metavar="FILE", help="New model: GloVe vectors.")
+@click.option("--parser", metavar="NAME|DIR", help="New model: a spaCy pipeline.")
+@click.option("--only-output", is_flag=True, help="Fit only the output layer, which is quick.")
 @click.option(
-    "--lora-rank",
-    type=click.IntRange(min=0),
-    default=Defaults.lora_rank,
-    help="Rank of the encoder's delta; 0 trains it whole.",
+    "--similar-to", multiple=True, type=PATH, metavar="PATH", help="A document or a collection."
 )
-@click.option("--parser", default=Defaults.parser, metavar="NAME|DIR", help="A spaCy pipeline.")
-@click.option("--epochs", type=COUNT, default=Defaults.epochs)
-@click.option(
-    "--learning-rate", type=click.FloatRange(0, min_open=True), default=Defaults.learning_rate
-)
-@click.option("--batch-subwords", type=COUNT, default=Defaults.batch_subwords)
-@click.option("--seed", type=click.IntRange(0, 2**31), default=Defaults.seed)
+@click.option("--top-k", type=COUNT, metavar="K", help="Learn from the K documents most like it.")
+@click.option("--clusters", type=click.IntRange(2, 100), help="Fit an output layer per cluster.")
+@click.option("--clustering", type=click.Choice(CLUSTERINGS), default=TrainingSettings.clustering)
 @options.json_option
-def train(as_json: bool, **settings: Any) -> None:
-    """Train a model. After a kill, the same command resumes.
+def train(as_json: bool, **given: Any) -> None:
+    """Fit a model to labelled text. After a kill, the same command resumes.
 
-    Example: libner train --train letters.conll news.conll --dev dev.conll --out my-model
+    It continues from the bundled model. An option marked "New model" starts from a plain encoder
+    instead, which takes thousands of sentences.
+
+    Example: libner train --train letters.conll --out my-model
     """
+    try:
+        settings = TrainingSettings(**given)
+    except LibnerError as error:
+        raise click.UsageError(str(error)) from None
+    from libner.training.outcome import CHANGE_COLUMNS
     from libner.training.train import train as train_model
 
-    _print_scores(train_model(Defaults(**settings), say), as_json)
+    outcome = train_model(settings, _texts(settings.similar_to), say)
+    table = format_rows(outcome.rows(), CHANGE_COLUMNS, "table")
+    sys.stdout.write(json_line(outcome.as_json()) if as_json else table)
+    for warning in outcome.warnings():
+        say(warning)
+    say(f"Saved in {settings.out}; `libner annotate` takes it with --model.")
 
 
 @click.command("train-parser")

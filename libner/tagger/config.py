@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from libner.errors import LibnerError
@@ -14,6 +14,8 @@ WEIGHTS_FILE = "weights.safetensors"
 DEFAULT_MODEL = "base"
 BUNDLED_MODELS = Path(__file__).parent.parent / "models"
 BUNDLED_PARSER = "bundled"
+BRANCHES = ("joint", "gcn", "encoder")
+ARCS = ("parse", "none", "rich")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,20 @@ class ModelConfig:
     window: int = 256  # subwords that the encoder sees at once
     parser: str = BUNDLED_PARSER
     format_version: int = FORMAT_VERSION
+    branches: str = "joint"
+    arcs: str = "parse"  # rich: also their labels, and edges between repeats of a word
+    context: bool = True  # False: the encoder sees one sentence at a time
+    vector_width: int = 0  # of static word vectors; 0: the encoder's input embeddings serve
+    vocabulary: tuple[str, ...] = field(default=(), repr=False)  # the words that have one
+    routes: tuple[dict[str, float], ...] = field(default=(), repr=False)  # one per cluster
+
+    @property
+    def has_encoder(self) -> bool:
+        return self.branches != "gcn"
+
+    @property
+    def has_graph(self) -> bool:
+        return self.branches != "encoder"
 
     @property
     def tags(self) -> list[str]:
@@ -44,7 +60,9 @@ def read_config(folder: Path) -> ModelConfig:
         fields = json.loads((folder / CONFIG_FILE).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
             raise LibnerError(f"The model in {folder} is from a newer libner: upgrade libner.")
-        return ModelConfig(**{**fields, "types": tuple(fields["types"])})
+        for name in ("types", "vocabulary", "routes"):
+            fields[name] = tuple(fields.get(name, ()))
+        return ModelConfig(**fields)
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise LibnerError(
             f"{folder / CONFIG_FILE} is not a libner model's config: "

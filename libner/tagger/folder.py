@@ -65,13 +65,21 @@ def build_model(config: ModelConfig, encoder_files: Path) -> JointModel:
             "restore it, or delete it if it is a download."
         ) from error
     _drop_pooler(encoder)
-    if config.lora_rank:
+    if not config.has_encoder:
+        encoder.requires_grad_(False)
+    elif config.lora_rank:
         add_deltas(encoder, config.lora_rank, config.frozen_layers)
     return JointModel(encoder, config)
 
 
 def trained_tensors(model: JointModel) -> dict[str, torch.Tensor]:
     return {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
+
+
+def stored_tensors(model: JointModel) -> dict[str, torch.Tensor]:
+    """What a model folder holds: all that the pretrained encoder does not supply."""
+    static = model.graph.named_buffers("graph") if model.graph else []
+    return trained_tensors(model) | dict(static)
 
 
 def write_tensors(tensors: dict[str, torch.Tensor], path: Path) -> None:
@@ -83,23 +91,29 @@ def write_tensors(tensors: dict[str, torch.Tensor], path: Path) -> None:
 
 def save_model(model: JointModel, config: ModelConfig, folder: Path) -> None:
     write_config(config, folder)
-    halved = {name: tensor.half() for name, tensor in trained_tensors(model).items()}
+    halved = {name: tensor.half() for name, tensor in stored_tensors(model).items()}
     write_tensors(halved, folder / WEIGHTS_FILE)
 
 
-def load_model(folder: Path) -> tuple[JointModel, Tokenizer]:
-    """The model in fp32, ready to tag, with its delta merged into the encoder."""
+def load_trainable(folder: Path) -> JointModel:
+    """The model as training left it, with its delta apart."""
     config = read_config(folder)
-    encoder_files = encoder_folder(config, folder)
-    model = build_model(config, encoder_files)
+    model = build_model(config, encoder_folder(config, folder))
     try:
         tensors = load_file(folder / WEIGHTS_FILE)
-        if tensors.keys() != trained_tensors(model).keys():
+        if tensors.keys() != stored_tensors(model).keys():
             raise RuntimeError("other tensors than the config describes")
         model.load_state_dict(tensors, strict=False)
     except (OSError, RuntimeError, SafetensorError) as error:
         raise LibnerError(
             f"{folder / WEIGHTS_FILE} is damaged or belongs to another model: restore it."
         ) from error
+    return model
+
+
+def load_model(folder: Path) -> tuple[JointModel, Tokenizer]:
+    """The model in fp32, ready to tag, with its delta merged into the encoder."""
+    model = load_trainable(folder)
     merge_deltas(model.encoder)
-    return model.eval().requires_grad_(False), load_tokenizer(encoder_files)
+    tokenizer = load_tokenizer(encoder_folder(read_config(folder), folder))
+    return model.eval().requires_grad_(False), tokenizer

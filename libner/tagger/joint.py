@@ -12,7 +12,7 @@ from torch_geometric.utils import scatter
 
 from libner.tagger.config import ModelConfig
 from libner.tagger.spelling import SHAPES
-from libner.tagger.windows import Window
+from libner.tagger.windows import RELATIONS, Window
 
 _SHAPE_WIDTH = 32
 
@@ -25,8 +25,10 @@ class Batch(NamedTuple):
     piece_words: Tensor
     first_pieces: Tensor
     shapes: Tensor
+    relations: Tensor
+    vector_rows: Tensor
     arcs: Tensor
-    mask: Tensor | None
+    mask: Tensor | None = None
 
 
 def collate(windows: Sequence[Window], device: torch.device) -> Batch:
@@ -41,6 +43,8 @@ def collate(windows: Sequence[Window], device: torch.device) -> Batch:
         [w.piece_words + words_before[row] for row, w in enumerate(windows)],
         [w.first_pieces + row * width for row, w in enumerate(windows)],
         [w.shapes for w in windows],
+        [w.relations for w in windows],
+        [w.vector_rows for w in windows],
         [w.arcs + words_before[row] for row, w in enumerate(windows)],
     ]
     arrays = [pieces, *(np.concatenate(column, axis=-1) for column in columns)]
@@ -50,45 +54,57 @@ def collate(windows: Sequence[Window], device: torch.device) -> Batch:
 
 
 class GraphBranch(nn.Module):
-    def __init__(self, vector_width: int, width: int) -> None:
+    def __init__(self, embedding_width: int, config: ModelConfig) -> None:
         super().__init__()
+        vector_width = config.vector_width or embedding_width
         self.normalise = nn.LayerNorm(vector_width)
         self.shapes = nn.Embedding(SHAPES, _SHAPE_WIDTH)
-        self.first = GCNConv(vector_width + _SHAPE_WIDTH, width)
-        self.second = GCNConv(width, width)
+        self.relations = nn.Embedding(RELATIONS, _SHAPE_WIDTH) if config.arcs == "rich" else None
+        table = torch.zeros(1 + len(config.vocabulary), vector_width, dtype=torch.float16)
+        self.vectors = nn.Buffer(table) if config.vector_width else None
+        self.first = GCNConv(vector_width + _SHAPE_WIDTH, config.graph_width)
+        self.second = GCNConv(config.graph_width, config.graph_width)
         self.dropout = nn.Dropout(0.5)
 
-    def forward(self, vectors: Tensor, shapes: Tensor, arcs: Tensor) -> Tensor:
-        nodes: Tensor = torch.cat([self.normalise(vectors), self.shapes(shapes)], dim=-1)
+    def forward(self, batch: Batch, embeddings: nn.Module) -> Tensor:
+        marks = self.shapes(batch.shapes)
+        if self.relations is not None:
+            marks = marks + self.relations(batch.relations)
+        if self.vectors is None:
+            static = embeddings(batch.pieces.flatten()[batch.piece_positions]).detach()
+            vectors = scatter(static, batch.piece_words, 0, batch.shapes.size(0), reduce="sum")
+        else:
+            vectors = nn.functional.embedding(batch.vector_rows, self.vectors).to(marks.dtype)
+        nodes: Tensor = torch.cat([self.normalise(vectors), marks], dim=-1)
         for layer in (self.first, self.second):
-            nodes = self.dropout(layer(nodes, arcs).relu())
+            nodes = self.dropout(layer(nodes, batch.arcs).relu())
         return nodes
 
 
 class JointModel(nn.Module):
+    """Or one branch alone. The graph alone still has the encoder, for its input embeddings."""
+
     def __init__(self, encoder: Any, config: ModelConfig) -> None:
         super().__init__()
-        width = encoder.config.hidden_size
         self.encoder = encoder
-        self.graph = GraphBranch(encoder.get_input_embeddings().embedding_dim, config.graph_width)
+        self.contextual_width = encoder.config.hidden_size if config.has_encoder else 0
+        embedding_width = encoder.get_input_embeddings().embedding_dim
+        self.graph = GraphBranch(embedding_width, config) if config.has_graph else None
         self.dropout = nn.Dropout(0.1)
-        self.output = nn.Linear(width + config.graph_width, len(config.tags))
+        width = self.contextual_width + config.graph_width * config.has_graph
+        self.output = nn.Linear(width, len(config.tags) * (len(config.routes) or 1))
 
-    def forward(
-        self,
-        pieces: Tensor,
-        piece_positions: Tensor,
-        piece_words: Tensor,
-        first_pieces: Tensor,
-        shapes: Tensor,
-        arcs: Tensor,
-        mask: Tensor | None = None,
-    ) -> Tensor:
-        """One row of tag logits per word."""
-        states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
-        contextual = self.dropout(states.flatten(0, 1)[first_pieces])
-        static = self.encoder.get_input_embeddings()(pieces.flatten()[piece_positions]).detach()
-        vectors = scatter(static, piece_words, dim=0, dim_size=shapes.size(0), reduce="sum")
-        joined = torch.cat([contextual, self.graph(vectors, shapes, arcs)], dim=-1)
-        logits: Tensor = self.output(joined)
+    def features(self, batch: Batch) -> Tensor:
+        """What the output layer sees of each word: the encoder's vector, then the graph's."""
+        parts = []
+        if self.contextual_width:
+            encoded = self.encoder(input_ids=batch.pieces, attention_mask=batch.mask)
+            parts.append(self.dropout(encoded.last_hidden_state.flatten(0, 1)[batch.first_pieces]))
+        if self.graph is not None:
+            parts.append(self.graph(batch, self.encoder.get_input_embeddings()))
+        return torch.cat(parts, dim=-1)
+
+    def forward(self, *batch: Any) -> Tensor:
+        """One row of tag logits per word. The batch comes in pieces, as ONNX needs."""
+        logits: Tensor = self.output(self.features(Batch(*batch)))
         return logits

@@ -23,8 +23,10 @@ class OnnxBackend:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._session._model_bytes = None  # a second copy, kept only to change providers
+        self._inputs = [given.name for given in self._session.get_inputs()]  # those it uses
 
     def __call__(self, windows: Sequence[Window]) -> Floats:
         # One window a call: there is no padding, and no neighbour to change the int8 scales.
         feeds = ({**window._asdict(), "pieces": window.pieces[None]} for window in windows)
-        return np.concatenate([self._session.run(None, feed)[0] for feed in feeds])
+        used = ({name: feed[name] for name in self._inputs} for feed in feeds)
+        return np.concatenate([self._session.run(None, feed)[0] for feed in used])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,6 +15,7 @@ from safetensors.numpy import load_file, save_file
 
 from libner.errors import LibnerError
 from libner.tagger.config import BUNDLED_MODELS, BUNDLED_PARSER
+from libner.tagger.windows import Sentence
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -87,8 +88,8 @@ def restore_pipeline(settings: str, weights: bytes) -> Language:
     return load_model_from_config(load_config_from_str(settings)).from_bytes(weights)
 
 
-def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
-    """Give each word's head as a position in its own sentence; a root is its own head."""
+def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
+    """Each word's head is a position in its own sentence; a root is its own head."""
     from spacy.tokens import Doc
 
     words = [word for sentence in sentences for word in sentence]
@@ -96,8 +97,11 @@ def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[list[i
     with pipeline.memory_zone():  # or the string store grows with every new word
         parsed = pipeline(Doc(pipeline.vocab, words=words, sent_starts=list(opens)))
         heads = [token.head.i for token in parsed]
+        relations = [token.dep_ for token in parsed]
     starts = accumulate(map(len, sentences), initial=0)
     return [
-        [head - start for head in heads[start : start + len(sentence)]]
-        for start, sentence in zip(starts, sentences, strict=False)
+        Sentence(
+            words[start:end], [head - start for head in heads[start:end]], relations[start:end]
+        )
+        for start, end in pairwise(starts)
     ]

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode
 from libner.tagger.parser import load_pipeline, parse
+from libner.tagger.routing import nearest
 from libner.tagger.spelling import plain
 from libner.tagger.windows import Sentence, Window, WindowMaker
 
@@ -29,11 +30,11 @@ class WordParser:
     ) -> None:
         self.config = config
         self.pipeline = pipeline or load_pipeline(config.parser)
-        self.window_maker = WindowMaker(tokenizer)
+        self.window_maker = WindowMaker(tokenizer, config)
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         spelt = [[plain(word) for word in sentence] for sentence in sentences]
-        return list(map(Sentence, spelt, parse(self.pipeline, spelt)))
+        return parse(self.pipeline, spelt)
 
     def windows(self, passages: Sequence[Passage]) -> list[Window]:
         """Each passage is parsed and cut into windows alone, so none can affect another."""
@@ -50,9 +51,18 @@ class WordParser:
         ]
         ends = accumulate(map(len, openings))
         return [
-            decode(logits[end - len(opens) : end], opens, self.config.types) if opens else []
-            for opens, end in zip(openings, ends, strict=True)
+            decode(self._routed(passage, logits[end - len(opens) : end]), opens, self.config.types)
+            if opens
+            else []
+            for passage, opens, end in zip(passages, openings, ends, strict=True)
         ]
+
+    def _routed(self, passage: Passage, logits: Floats) -> Floats:
+        """Clusters share all but the output layer, so the network scores a word for each."""
+        if not (routes := self.config.routes):
+            return logits
+        text = " ".join(word for paragraph in passage for words in paragraph for word in words)
+        return np.split(logits, len(routes), axis=1)[nearest(routes, text)]
 
 
 class WordTagger(WordParser):

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from libner.tagger.config import ModelConfig
 from libner.tagger.spelling import calm_capitals, shape
 
 Integers = NDArray[np.int64]
 
+RELATIONS = 256  # labels are hashed, since each parser has its own
 _MOST_PIECES_PER_WORD = 12
 _LONGEST_WORD = 64
 _SENTENCE_CLOSERS = frozenset(".!?\"'")
@@ -23,6 +27,7 @@ _SENTENCE_CLOSERS = frozenset(".!?\"'")
 class Sentence:
     words: Sequence[str]  # already in plain spelling
     heads: Sequence[int]
+    relations: Sequence[str] = ()  # to those heads
 
 
 class Window(NamedTuple):
@@ -31,6 +36,8 @@ class Window(NamedTuple):
     piece_words: Integers  # the word of each of those
     first_pieces: Integers  # per word
     shapes: Integers  # per word
+    relations: Integers  # per word
+    vector_rows: Integers  # per word; 0 for one without a static vector
     arcs: Integers  # 2 x arcs, each in both directions
 
 
@@ -38,6 +45,8 @@ class Window(NamedTuple):
 class _Stretch:
     """A sentence, or part of one that is longer than a window."""
 
+    words: Sequence[str]
+    relations: Sequence[str]
     pieces: list[tuple[int, ...]]
     shapes: list[int]
     heads: list[int]
@@ -49,7 +58,10 @@ class _Stretch:
 
 
 class WindowMaker:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, config: ModelConfig | None = None) -> None:
+        """Without a config its windows fit any model, but carry none of the optional features."""
+        self._config = config = config or ModelConfig("", None, ())
+        self._vector_rows = {word: row for row, word in enumerate(config.vocabulary, start=1)}
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # a document's "<sep>" is text
@@ -70,6 +82,8 @@ class WindowMaker:
         """Cover every word once, in order, with windows of like size and at most `limit` pieces."""
         room = limit - len(self._opening) - len(self._closing)
         stretches = [part for sentence in sentences for part in self._stretches(sentence, room)]
+        if not self._config.context:
+            return [self._window([stretch]) for stretch in stretches]
         left = sum(stretch.size for stretch in stretches)
         groups: list[list[_Stretch]] = []
         size, fair_share = 0, 0.0
@@ -96,6 +110,8 @@ class WindowMaker:
         unclosed = words[-1][-1] not in _SENTENCE_CLOSERS
         return [
             _Stretch(
+                words[start:end],
+                (sentence.relations or [""] * len(words))[start:end],
                 pieces[start:end],
                 shapes[start:end],
                 [head - start for head in sentence.heads[start:end]],
@@ -109,12 +125,7 @@ class WindowMaker:
         positions: list[int] = []
         piece_words: list[int] = []
         firsts: list[int] = []
-        arcs = []
         for stretch in stretches:
-            offset = len(firsts)
-            for at, head in enumerate(stretch.heads):
-                if head != at and 0 <= head < len(stretch.heads):
-                    arcs += [(offset + at, offset + head), (offset + head, offset + at)]
             for word_pieces in stretch.pieces:
                 positions += range(len(pieces), len(pieces) + len(word_pieces))
                 piece_words += [len(firsts)] * len(word_pieces)
@@ -123,7 +134,35 @@ class WindowMaker:
             if stretch.break_after:
                 pieces.append(self._line_break)
         shapes = [number for stretch in stretches for number in stretch.shapes]
-        columns = (pieces + self._closing, positions, piece_words, firsts, shapes)
-        edges = np.ascontiguousarray(np.array(arcs, dtype=np.int64).reshape(-1, 2).T)
-        ids, at_pieces, of_words, at_firsts, of_shapes = (np.array(c, np.int64) for c in columns)
-        return Window(ids, at_pieces, of_words, at_firsts, of_shapes, edges)
+        relations = [crc32(name.encode()) % RELATIONS for s in stretches for name in s.relations]
+        words = [word for stretch in stretches for word in stretch.words]
+        known = self._vector_rows
+        rows = [known.get(word) or known.get(word.lower(), 0) for word in words]
+        arcs = [] if self._config.arcs == "none" else _parse_arcs(stretches)
+        if self._config.arcs == "rich":
+            arcs += _repeats(words)
+        both_ways = [arc for one, other in arcs for arc in ((one, other), (other, one))]
+        edges = np.ascontiguousarray(np.array(both_ways, dtype=np.int64).reshape(-1, 2).T)
+        columns = (pieces + self._closing, positions, piece_words, firsts, shapes, relations, rows)
+        return Window._make([*(np.array(column, np.int64) for column in columns), edges])
+
+
+def _parse_arcs(stretches: list[_Stretch]) -> list[tuple[int, int]]:
+    offsets = accumulate((len(stretch.words) for stretch in stretches), initial=0)
+    return [
+        (offset + at, offset + head)
+        for offset, stretch in zip(offsets, stretches, strict=False)
+        for at, head in enumerate(stretch.heads)
+        if head != at and 0 <= head < len(stretch.heads)
+    ]
+
+
+def _repeats(words: list[str]) -> list[tuple[int, int]]:
+    """Each capitalised word to its previous use."""
+    arcs, last_at = [], dict[str, int]()
+    for at, word in enumerate(words):
+        if word[0].isupper():
+            if word.lower() in last_at:
+                arcs.append((at, last_at[word.lower()]))
+            last_at[word.lower()] = at
+    return arcs

@@ -1,6 +1,7 @@
 """What old print and OCR do to text, done to training sentences without moving their labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from libner.tagger.windows import Sentence
@@ -38,5 +39,5 @@ def augment(sentences: Sequence[Sentence], random: Random) -> list[Sentence]:
             words = [_misread(w, random) if random.random() < _MISREAD_WORDS else w for w in words]
         if random.random() < _SHOUTED_SENTENCES:
             words = [word.upper() for word in words]
-        changed.append(Sentence(words, sentence.heads))
+        changed.append(replace(sentence, words=words))
     return changed

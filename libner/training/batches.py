@@ -1,6 +1,6 @@
 """Parsed, labelled documents to an epoch's batches."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from libner.tagger.decoding import Span
 from libner.tagger.windows import Sentence, Window, WindowMaker
 from libner.training.augment import augment
 from libner.training.corpora import LabelledDocument
@@ -16,6 +17,8 @@ Flags = NDArray[np.bool_]
 
 _NAMELESS_WINDOWS_KEPT = 0.3  # most of a novel; they teach little for their cost
 _WINDOW_SHARES = (0.25, 0.5, 0.5, 1.0)  # short windows stand for short documents
+_SURE = 0.8
+_PAPER_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,53 @@ class Sample(NamedTuple):
     allowed: Flags
 
 
-def allowed_tags(document: LabelledDocument, labelled: frozenset[str], tags: list[str]) -> Flags:
-    """An unlabelled word with a capital may be O, or a name of a type that its corpus omits."""
+def allowed_tags(
+    document: LabelledDocument,
+    labelled: frozenset[str],
+    tags: list[str],
+    remembered: Sequence[Span] = (),
+    known: Set[str] = frozenset(),
+) -> Flags:
+    """An unlabelled word with a capital may be O, or a name of a type that its corpus omits.
+
+    That alone would let those types fade. So where the starting model knows them, what it
+    `remembered` in this document stands in for their labels.
+    """
     words = [word for sentence in document.sentences for word in sentence]
     open_question = [tag == "O" or tag[2:] not in labelled for tag in tags]
+    unknown = [tag == "O" or tag[2:] not in labelled | known for tag in tags]
     allowed = np.zeros((len(words), len(tags)), dtype=bool)
     allowed[:, 0] = True
-    allowed[[word != word.lower() for word in words]] = open_question
-    for span in document.spans:
-        if span.type in labelled:
-            allowed[span.start : span.end] = False
-            allowed[span.start, tags.index(f"B-{span.type}")] = True
-            allowed[span.start + 1 : span.end, tags.index(f"I-{span.type}")] = True
-        else:
-            allowed[span.start : span.end] = open_question
+    allowed[[word != word.lower() for word in words]] = unknown
+    given = [span for span in document.spans if span.type in labelled]
+    taken = {at for span in given for at in range(span.start, span.end)}
+    for span in (*document.spans, *remembered):
+        allowed[span.start : span.end] = open_question
+    for span in remembered:
+        is_free = taken.isdisjoint(range(span.start, span.end))
+        if is_free and span.type not in labelled and span.score >= _SURE:
+            given.append(span)
+    for span in given:
+        allowed[span.start : span.end] = False
+        allowed[span.start, tags.index(f"B-{span.type}")] = True
+        allowed[span.start + 1 : span.end, tags.index(f"I-{span.type}")] = True
     return allowed
+
+
+def _samples(windows: Sequence[Window], allowed: Flags) -> list[Sample]:
+    ends = np.cumsum([len(window.shapes) for window in windows])
+    return list(map(Sample, windows, np.split(allowed, ends[:-1])))
+
+
+def paper_batches(
+    documents: Sequence[TrainingDocument], maker: WindowMaker, window: int, random: Random
+) -> list[list[Sample]]:
+    """Every sentence, as it is."""
+    samples = [
+        s for d in documents for s in _samples(maker.windows(d.sentences, window), d.allowed)
+    ]
+    random.shuffle(samples)
+    return [samples[at : at + _PAPER_BATCH] for at in range(0, len(samples), _PAPER_BATCH)]
 
 
 def epoch_batches(
@@ -57,12 +92,10 @@ def epoch_batches(
     samples = []
     for document in documents:
         limit = int(window * random.choice(_WINDOW_SHARES))
-        at = 0
-        for made in maker.windows(augment(document.sentences, random), limit):
-            allowed = document.allowed[at : at + len(made.shapes)]
-            at += len(made.shapes)
-            if not allowed[:, 0].all() or random.random() < _NAMELESS_WINDOWS_KEPT:
-                samples.append(Sample(made, allowed))
+        windows = maker.windows(augment(document.sentences, random), limit)
+        for sample in _samples(windows, document.allowed):
+            if not sample.allowed[:, 0].all() or random.random() < _NAMELESS_WINDOWS_KEPT:
+                samples.append(sample)
     random.shuffle(samples)
     samples.sort(key=lambda sample: len(sample.window.pieces))
     batches: list[list[Sample]] = []

@@ -1,53 +1,77 @@
 """The card that says how a model was made and how it scores."""
 
 import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from itertools import groupby
+from typing import Any
 
 from libner.tagger.config import ModelConfig
-from libner.training.corpora import Corpus
-from libner.training.metrics import Scores
+from libner.training.data import Data
+from libner.training.outcome import Outcome
 from libner.training.settings import TrainingSettings
+
+_BAR = 40  # characters for an F1 of 100
 
 
 def _command(settings: TrainingSettings) -> str:
-    options = [["--train", *settings.train]]
+    options: list[list[Any]] = [["--train", *settings.train]]
     options += [["--ignore-labels", *pair] for pair in settings.ignore_labels]
+    options += [["--from", name] for name in settings.start]
+    options += [["--similar-to", path] for path in settings.similar_to]
     for field in fields(settings):
         value = getattr(settings, field.name)
         if not isinstance(value, tuple) and value != field.default:
-            options.append([f"--{field.name.replace('_', '-')}", value])
+            options.append([f"--{field.name.replace('_', '-')}", *[value] * (value is not True)])
     return " \\\n  ".join(["libner train", *(shlex.join(map(str, words)) for words in options)])
 
 
-def write_card(
-    settings: TrainingSettings, config: ModelConfig, corpora: list[Corpus], scores: Scores
-) -> None:
-    strict = scores["strict"]
-    lines = [
-        f"# {settings.out.resolve().name}",
-        "",
-        f"A libner model over the encoder `{settings.encoder}`"
-        + (f" at `{config.revision}`" if config.revision else "")
-        + f", with the parser `{config.parser}`. The licences of these and of the data apply.",
-        "",
-        "| Training file | Documents | Names | Labelled types |",
-        "| --- | ---: | ---: | --- |",
-        *(
-            f"| `{corpus.path}` | {len(corpus.documents)} "
-            f"| {sum(len(document.spans) for document in corpus.documents)} "
-            f"| {', '.join(sorted(settings.labelled_types(corpus)))} |"
-            for corpus in corpora
-        ),
-        "",
-        f"```sh\n{_command(settings)}\n```",
-        "",
-        f"Strict scores on `{settings.dev}`, in fp32:",
-        "",
-        "| Type | Precision | Recall | F1 |",
-        "| --- | ---: | ---: | ---: |",
-        *(
-            f"| {kind} | {row['precision']} | {row['recall']} | {row['f1']} |"
-            for kind, row in {**strict["by_type"], "all": strict}.items()
-        ),
+def _table(heads: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
+    cells = [["" if c is None else str(c).replace("|", "\\|") for c in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, ["---"] * len(heads), *cells])
+
+
+def _files(data: Data) -> str:
+    rows = []
+    for path, group in groupby(data.train, lambda each: each.path):
+        file = list(group)
+        sentences = sum(len(each.document.sentences) for each in file)
+        names = sum(len(each.document.spans) for each in file)
+        rows.append([f"`{path}`", sentences, names, ", ".join(sorted(file[0].types))])
+    return _table(["Learned from", "Sentences", "Names", "Labelled types"], rows)
+
+
+def _curve(outcome: Outcome) -> str:
+    rows = [
+        [n, f"{loss:.4f}", f1, "█" * round(f1 * _BAR / 100) + " kept" * (n == outcome.best_epoch)]
+        for n, (loss, f1) in enumerate(outcome.curve, start=1)
     ]
-    (settings.out / "CARD.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return _table(["Epoch", "Training loss", "Dev F1", ""], rows)
+
+
+def write_card(
+    settings: TrainingSettings, config: ModelConfig, data: Data, outcome: Outcome
+) -> None:
+    parents = " and ".join(f"`{name}`" for name in settings.starting_models)
+    encoder = f"`{config.encoder}` at `{config.revision}`" if config.revision else "in this folder"
+    dev = f"`{settings.dev}`" if settings.dev else "sentences held out of those files"
+    heads = ["Type", "Names", "F1 before", "F1 after", "Precision", "Recall"]
+    parts = [
+        f"# {settings.out.resolve().name}",
+        f"A libner model for {', '.join(config.types)}"
+        + (f", continued from {parents}," if parents else ",")
+        + f" over the encoder {encoder}, with the parser `{config.parser}`."
+        + " The licences of these and of the data apply.",
+        *[f"It has an output layer for each of {len(config.routes)} clusters."]
+        * bool(config.routes),
+        "## Data and command",
+        _files(data),
+        f"```sh\n{_command(settings)}\n```",
+        "## Scores",
+        f"Strict, in fp32, on {dev}."
+        + " The same sentences chose the epoch, which flatters it a little." * bool(outcome.curve),
+        _table(heads, (row.values() for row in outcome.rows())),
+        *outcome.warnings(),
+        *(["## Learning curve", _curve(outcome)] if outcome.curve else []),
+    ]
+    (settings.out / "CARD.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")

@@ -17,6 +17,10 @@ from libner.training.tallies import corpus_tallies
 
 def predict(tagger: WordTagger, document: LabelledDocument) -> list[Span]:
     [spans] = tagger.tag([[[sentence] for sentence in document.sentences]])
+    return with_agreed_types(document, spans)
+
+
+def with_agreed_types(document: LabelledDocument, spans: Sequence[Span]) -> list[Span]:
     words = [word for sentence in document.sentences for word in sentence]
     types = agreed_types([(" ".join(words[s.start : s.end]), s.type, s.score) for s in spans])
     return [span._replace(type=kind) for span, kind in zip(spans, types, strict=True)]

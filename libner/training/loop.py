@@ -1,5 +1,6 @@
 """The optimisation loop, which can be killed at any moment and go on where it was."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -7,15 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from libner.errors import LibnerError
 from libner.tagger.folder import trained_tensors, write_tensors
 from libner.tagger.joint import JointModel, collate
 from libner.training.batches import Sample
+from libner.training.outcome import CurvePoint
 
 _WARM_UP = 0.04
 _SECONDS_BETWEEN_CHECKPOINTS = 60
@@ -23,6 +28,16 @@ _SECONDS_BETWEEN_CHECKPOINTS = 60
 _CPU_SHARDS = 2
 
 _this_thread = threading.local()
+
+
+def training_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def partial_label_loss(logits: Tensor, allowed: Tensor) -> Tensor:
+    """Summed over words: how unlikely it is that a word has one of the tags that it may have."""
+    possible = logits.masked_fill(~allowed, -torch.inf)
+    return (logits.logsumexp(dim=1) - possible.logsumexp(dim=1)).sum()
 
 
 def _has_fast_bf16(device: torch.device) -> bool:
@@ -54,35 +69,67 @@ def _shard_threads() -> Iterator[ThreadPoolExecutor]:
 
 class Trainer:
     def __init__(
-        self, model: JointModel, learning_rate: float, seed: int, checkpoint: Path
+        self,
+        model: JointModel,
+        learning_rate: float,
+        seed: int,
+        checkpoint: Path,
+        output_pace: float,
     ) -> None:
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = training_device()
         self.model = model.to(self.device)
         for name, module in list(model.named_modules()):
             if isinstance(module, nn.Dropout):
                 model.set_submodule(name, _ShardDropout(module.p))
         self.steps_done = 0
+        self.curve: list[CurvePoint] = []
+        self._losses: list[float] = []  # of this epoch
+        self._best: dict[str, Tensor] = {}
+        self._saved_at = time.monotonic()
         self._tensors = trained_tensors(model)
-        self._optimizer = torch.optim.AdamW(self._tensors.values(), betas=(0.9, 0.99), fused=True)
+        rest = [tensor for name, tensor in self._tensors.items() if not name.startswith("output.")]
+        groups: list[dict[str, Any]] = [
+            {"params": rest, "pace": 1},
+            {"params": model.output.parameters(), "pace": output_pace},
+        ]
+        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
         self._learning_rate, self._seed, self._checkpoint = learning_rate, seed, checkpoint
         if checkpoint.exists():
             self._resume()
 
-    def train(self, batches: Sequence[list[Sample]]) -> Iterator[float]:
-        """Go on through the whole run's `batches` from where it stands, yielding each loss."""
+    @property
+    def best_epoch(self) -> int:
+        """Counted from 1; of equals, the last."""
+        return max(((p.dev_f1, n) for n, p in enumerate(self.curve, start=1)), default=(0, 0))[1]
+
+    def train(self, batches: Sequence[list[Sample]], until: int) -> Iterator[None]:
+        """Go on through the whole run's `batches` from where it stands, yielding at each step."""
         self.model.train()
         with _shard_threads() as threads:
-            saved_at = time.monotonic()
-            while self.steps_done < len(batches):
+            while self.steps_done < until:
                 done = (self.steps_done + 0.5) / len(batches)
                 rate = self._learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-                loss = self._step(batches[self.steps_done], rate, threads)
+                self._losses.append(self._step(batches[self.steps_done], rate, threads))
                 self.steps_done += 1
-                is_due = time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS
-                if is_due or self.steps_done == len(batches):
+                if not math.isfinite(self._losses[-1]):
+                    raise LibnerError("Training has diverged: give a lower --learning-rate.")
+                if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
                     self.save_checkpoint()
-                    saved_at = time.monotonic()
-                yield loss
+                yield
+        self.model.eval()
+
+    def end_epoch(self, dev_f1: float) -> CurvePoint:
+        self.curve.append(CurvePoint(round(fmean(self._losses or [0]), 6), dev_f1))
+        self._losses = []
+        if self.best_epoch == len(self.curve):
+            self._best = {
+                name: t.detach().to("cpu", copy=True) for name, t in self._tensors.items()
+            }
+        return self.curve[-1]
+
+    def restore_best(self) -> None:
+        self.save_checkpoint()  # a later stage may be killed, and this one is not to be redone
+        self.model.load_state_dict(self._best, strict=False)
 
     def _gradients(self, shard: list[Sample], number: int, words: int) -> list[Tensor]:
         """The shard's part of the batch's loss, followed by its gradients."""
@@ -91,8 +138,7 @@ class Trainer:
         with torch.autocast(self.device.type, torch.bfloat16, _has_fast_bf16(self.device)):
             logits = self.model(*collate([sample.window for sample in shard], self.device)).float()
         allowed = torch.from_numpy(np.concatenate([sample.allowed for sample in shard]))
-        possible = logits.masked_fill(~allowed.to(self.device), -torch.inf)
-        loss = (logits.logsumexp(dim=1) - possible.logsumexp(dim=1)).sum() / words
+        loss = partial_label_loss(logits, allowed.to(self.device)) / words
         trained = list(self._tensors.values())
         return [loss.detach(), *torch.autograd.grad(loss, trained, materialize_grads=True)]
 
@@ -104,22 +150,34 @@ class Trainer:
         for tensor, gradient in zip(self._tensors.values(), gradients, strict=True):
             tensor.grad = gradient.contiguous()
         torch.nn.utils.clip_grad_norm_(self._tensors.values(), 1.0)
-        self._optimizer.param_groups[0]["lr"] = rate
+        for group in self._optimizer.param_groups:
+            group["lr"] = rate * group["pace"]
         self._optimizer.step()
         return float(loss)
 
     def save_checkpoint(self) -> None:
-        state = {"steps_done": torch.tensor(self.steps_done), **self._tensors}
+        state = {
+            "steps_done": torch.tensor(self.steps_done),
+            "curve": torch.tensor(self.curve, dtype=torch.float64),
+            "losses": torch.tensor(self._losses, dtype=torch.float64),
+            **self._tensors,
+            **{f"{name}/best": tensor for name, tensor in self._best.items()},
+        }
         for name, tensor in self._tensors.items():
             state |= {f"{name}/{key}": v for key, v in self._optimizer.state[tensor].items()}
         write_tensors(state, self._checkpoint)
+        self._saved_at = time.monotonic()
 
     def _resume(self) -> None:
         state = load_file(self._checkpoint, device=str(self.device))
         self.steps_done = int(state.pop("steps_done"))
+        self.curve = [CurvePoint(*point) for point in state.pop("curve").tolist()]
+        self._losses = state.pop("losses").tolist()
         for key, value in state.items():
-            name, _, moment = key.partition("/")
-            if moment:
-                self._optimizer.state[self._tensors[name]][moment] = value.clone()
+            name, _, part = key.partition("/")
+            if part == "best":
+                self._best[name] = value.to("cpu", copy=True)
+            elif part:
+                self._optimizer.state[self._tensors[name]][part] = value.clone()
             else:
                 self._tensors[name].data.copy_(value)

@@ -76,8 +76,9 @@ def test_windows_hold_every_word_once(tagger, lengths, limit):
 
 
 def test_the_parser_finds_the_verb(tagger):
-    [heads] = parse(tagger.pipeline, [["The", "nurse", "opened", "a", "hotel", "."]])
-    assert heads == [1, 2, 2, 4, 2, 2]
+    [parsed] = parse(tagger.pipeline, [["The", "nurse", "opened", "a", "hotel", "."]])
+    assert parsed.heads == [1, 2, 2, 4, 2, 2]
+    assert parsed.relations[1] == "nsubj"
 
 
 def test_the_arcs_reach_the_output(tagger):

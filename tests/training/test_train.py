@@ -7,6 +7,7 @@ import jsonschema
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from libner.tagger.config import ModelConfig
 from libner.tagger.folder import build_model, load_model, save_model, trained_tensors
@@ -18,6 +19,7 @@ from libner.tagger.windows import Sentence, WindowMaker
 from libner.training import loop
 
 SENTENCES = [Sentence(["Ada", "met", "Babbage", "."], [1, 1, 1, 1]), Sentence(["Rome"], [0])]
+LONG = ["--epochs", 40, "--patience", 40]
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +32,7 @@ def command(root, tiny_xlnet):
 @pytest.fixture(scope="module")
 def trained(libner, command, tmp_path_factory):
     out = tmp_path_factory.mktemp("trained") / "model"
-    scores = libner.json(*command, "--out", out, "--lora-rank", 0, "--epochs", 60)
+    scores = libner.json(*command, "--out", out, "--lora-rank", 0, *LONG)
     return shutil.move(out, out.with_name("moved")), scores
 
 
@@ -38,8 +40,11 @@ def test_xlnet_learns_and_its_folder_scores_the_same(libner, root, trained):
     folder, scores = trained
     dev = root / "examples/training/dev.conll"
     assert scores["strict"]["f1"] > 50
-    assert libner.json("evaluate", dev, "--model", folder, "--backend", "fp32", "--json") == scores
-    assert "--lora-rank 0" in (folder / "CARD.md").read_text()
+    again = libner.json("evaluate", dev, "--model", folder, "--backend", "fp32", "--json")
+    assert again["strict"] == scores["strict"]
+    card = (folder / "CARD.md").read_text()
+    assert "--lora-rank 0" in card
+    assert card.partition("## Learning curve")[2].count("\n| ") == 2 + 40
     schema = json.loads((root / "schemas/model-config.schema.json").read_text())
     jsonschema.validate(json.loads((folder / "config.json").read_text()), schema)
 
@@ -91,23 +96,65 @@ def test_a_saved_delta_merges_to_the_same_model(tiny_xlnet, tmp_path):
     )
 
 
-def test_a_resumed_run_ends_like_an_unbroken_one(libner, command, tmp_path, monkeypatch):
+@pytest.mark.parametrize("killed_at", [3, 7])
+def test_a_resumed_run_ends_like_an_unbroken_one(libner, command, tmp_path, monkeypatch, killed_at):
     command = [*command, "--epochs", 3, "--out"]
-    libner(*command, tmp_path / "unbroken")
+    unbroken = libner(*command, tmp_path / "unbroken")
     save = loop.Trainer.save_checkpoint
 
     def save_and_die(trainer):
         save(trainer)
-        if trainer.steps_done == 3:
+        if trainer.steps_done == killed_at:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(loop.Trainer, "save_checkpoint", save_and_die)
     libner(*command, tmp_path / "broken", status=1)
-    assert "Resuming from step 3" in libner(*command, tmp_path / "broken").stderr
+    resumed = libner(*command, tmp_path / "broken")
+    assert f"Resuming from step {killed_at}" in resumed.stderr
+    assert resumed.stdout == unbroken.stdout
     weights = [(tmp_path / n / "weights.safetensors").read_bytes() for n in ("unbroken", "broken")]
     assert weights[0] == weights[1]
-    assert not list(tmp_path.glob("*/checkpoint*"))
+    assert not list(tmp_path.glob("*/unfinished"))
+
+
+def test_it_stops_early_and_keeps_the_best(libner, command, tmp_path, monkeypatch):
+    marks, weights = iter([10, 30, 20, 20, 99]), []
+    end_epoch = loop.Trainer.end_epoch
+
+    def with_given_score(trainer, _):
+        weights.append(trainer.model.output.weight.detach().half())
+        return end_epoch(trainer, next(marks))
+
+    monkeypatch.setattr(loop.Trainer, "end_epoch", with_given_score)
+    result = libner(*command, "--epochs", 9, "--patience", 2, "--out", tmp_path)
+    assert "Stopped early: no gain since epoch 2." in result.stderr
+    assert len(weights) == 4
+    assert torch.equal(load_file(tmp_path / "weights.safetensors")["output.weight"], weights[1])
+
+
+def test_it_says_when_the_new_model_is_worse(libner, root, trained, tmp_path):
+    dev = root / "examples/training/dev.conll"
+    wrong = tmp_path / "wrong.conll"
+    wrong.write_text(dev.read_text().replace("PER", "#").replace("LOC", "PER").replace("#", "LOC"))
+    options = ["--train", wrong, "--dev", dev, "--from", trained[0], "--learning-rate", 0.01]
+    result = libner("train", *options, "--patience", 1, "--out", tmp_path / "worse", "--json")
+    assert "The new model is worse" in result.stderr
+    assert json.loads(result.stdout)["before"]["strict"] == trained[1]["strict"]
+    assert "give another --out" in libner("train", *options, "--out", trained[0], status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--from", "base"], "cannot go with --from"),
+        (["--top-k", 3], "go together"),
+        (["--clusters", 2, "--branches", "joint"], "graph untrained"),
+        (["--branches", "encoder", "--arcs", "rich"], "for the graph"),
+    ],
+)
+def test_options_that_conflict(libner, command, tmp_path, options, complaint):
+    assert complaint in libner(*command, "--out", tmp_path, *options, status=2).stderr
 
 
 def test_a_folder_of_something_else_is_not_overwritten(libner, command, tiny_xlnet):

@@ -1,0 +1,38 @@
+"""A model's features for a training and a test file, kept on disk, to fit output layers over."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from tqdm import tqdm
+
+from libner.tagger.decoding import Span
+from libner.tagger.folder import load_tokenizer
+from libner.tagger.tagger import WordParser
+from libner.training.batches import allowed_tags
+from libner.training.data import Labelled
+from libner.training.evaluate import with_agreed_types
+from libner.training.output_layer import Encoded, features_of
+from libner.training.start import Start
+
+
+class CachedFeatures:
+    def __init__(self, start: Start, folder: Path) -> None:
+        self.start, self._folder = start, folder
+        self._parser = WordParser(start.config, load_tokenizer(start.encoder_files))
+
+    def encoded(self, documents: Sequence[Labelled]) -> list[Encoded]:
+        file = self._folder / f"features-{documents[0].path.stem}.safetensors"
+        if not file.exists():
+            passages = ([each.document.sentences] for each in tqdm(documents, disable=None))
+            rows = (features_of(self.start.model, self._parser.windows([p])) for p in passages)
+            save_file({str(at): features for at, features in enumerate(rows)}, file)
+        stored, tags = load_file(file), self.start.config.tags
+        allowed = (allowed_tags(each.document, each.types, tags) for each in documents)
+        return [Encoded(stored[str(at)], torch.from_numpy(a)) for at, a in enumerate(allowed)]
+
+    def tag(self, layer: torch.nn.Linear, labelled: Labelled, encoded: Encoded) -> list[Span]:
+        logits, document = layer(encoded.features.float()).detach().numpy(), labelled.document
+        [spans] = self._parser.spans([[[sentence] for sentence in document.sentences]], logits)
+        return with_agreed_types(document, spans)

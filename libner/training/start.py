@@ -1,0 +1,101 @@
+"""The model that a run starts from: a plain encoder, a trained model, or two branches joined."""
+
+from collections.abc import Set
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from libner.errors import LibnerError
+from libner.tagger.config import DEFAULT_MODEL, ModelConfig, find_model, read_config
+from libner.tagger.download import fetch_encoder
+from libner.tagger.folder import build_model, encoder_folder, load_trainable, stored_tensors
+from libner.tagger.joint import JointModel
+from libner.training.settings import TrainingSettings
+from libner.training.vectors import read_vectors
+
+OWN_ENCODER = "encoder"  # in a model folder, where no hub has it
+_PAPER_ENCODER = "xlnet/xlnet-base-cased"
+_PAPER_SHAPE: dict[str, Any] = {"lora_rank": 0, "graph_width": 256, "context": False}
+_GRAPH_FIELDS = ("arcs", "graph_width", "vector_width", "vocabulary", "parser")
+
+
+class Start(NamedTuple):
+    config: ModelConfig
+    model: JointModel
+    encoder_files: Path
+    source: Path | None = None  # the trained model that gave the encoder
+
+
+def _from_encoder(settings: TrainingSettings, types: Set[str]) -> Start:
+    base = read_config(find_model(DEFAULT_MODEL))
+    name = settings.encoder or (_PAPER_ENCODER if settings.is_paper else base.encoder)
+    vectors = read_vectors(settings.vectors) if settings.vectors else {}
+    # The bundled model's commit is the one that a machine without a network has.
+    revision = settings.revision or (base.revision if name == base.encoder else None)
+    local = Path(name).is_dir()
+    files = Path(name) if local else fetch_encoder(name, revision)
+    shape = {**_PAPER_SHAPE} if settings.is_paper else {}
+    for field in ("layers", "frozen_layers", "lora_rank", "branches", "arcs", "parser"):
+        if (given := getattr(settings, field)) is not None:
+            shape[field] = given
+    if settings.parser and Path(settings.parser).is_dir():
+        shape["parser"] = str(Path(settings.parser).resolve())
+    if settings.fits_only_output:
+        shape["branches"] = "encoder"
+    if vectors:
+        shape |= {"vocabulary": tuple(vectors), "vector_width": len(next(iter(vectors.values())))}
+    encoder, commit = (OWN_ENCODER, None) if local else (name, files.name)
+    config = ModelConfig(encoder, commit, tuple(sorted(types)), **shape)
+    model = build_model(config, files)
+    if model.graph and model.graph.vectors is not None:
+        model.graph.vectors[1:] = torch.from_numpy(np.stack(list(vectors.values())))
+    return Start(config, model, files)
+
+
+def _joined(encoder: ModelConfig, graph: ModelConfig) -> ModelConfig:
+    same_subwords = (encoder.encoder, encoder.revision) == (graph.encoder, graph.revision)
+    if (encoder.branches, graph.branches) != ("encoder", "gcn") or not same_subwords:
+        raise LibnerError(
+            "--from takes one model, or one of --branches encoder and one of --branches gcn "
+            "that were trained with the same --encoder."
+        )
+    return replace(encoder, branches="joint", **{f: getattr(graph, f) for f in _GRAPH_FIELDS})
+
+
+def _with_new_tags(rows: torch.Tensor, old: list[str], new: list[str]) -> torch.Tensor:
+    """A new type starts as the average name, so it has only to learn which names are its own."""
+    average = {"B": rows[1::2].mean(dim=0), "I": rows[2::2].mean(dim=0)}
+    return torch.stack([rows[old.index(tag)] if tag in old else average[tag[0]] for tag in new])
+
+
+@torch.no_grad()
+def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
+    folders = sorted(map(find_model, names), key=lambda folder: read_config(folder).branches)
+    first, *others = configs = list(map(read_config, folders))
+    if any(config.routes for config in configs):
+        raise LibnerError("A model of clusters cannot be trained further: start from its parent.")
+    config = first
+    for other in others:
+        config = _joined(config, other)
+    config = replace(config, types=tuple(sorted({*first.types, *types})))
+    files = encoder_folder(first, folders[0])
+    model = build_model(config, files)
+    for folder in reversed(folders):
+        tensors = stored_tensors(load_trainable(folder))
+        weight, bias = tensors.pop("output.weight"), tensors.pop("output.bias")
+        model.load_state_dict(tensors, strict=False)
+    # Of two branches, the encoder's own layer comes last: the graph has to earn its weight.
+    model.output.weight.zero_()
+    model.output.weight[:, : weight.shape[1]] = _with_new_tags(weight, first.tags, config.tags)
+    model.output.bias[:] = _with_new_tags(bias, first.tags, config.tags)
+    return Start(config, model, files, folders[0])
+
+
+def begin(settings: TrainingSettings, types: Set[str]) -> Start:
+    torch.manual_seed(settings.seed)
+    if settings.starting_models:
+        return _from_models(settings.starting_models, types)
+    return _from_encoder(settings, types)
