@@ -1,6 +1,6 @@
 """The graph alone, the encoder alone and the two joined, on CoNLL-2003.
 
-python -m benchmarks.ablation CONLL FOLDER [--split dev]
+python -m benchmarks.ablation CONLL FOLDER
 
 CONLL holds train.conll, dev.conll and test.conll. Models that are in FOLDER are not trained again.
 """
@@ -42,6 +42,8 @@ _PAIRS = [
     ("joint", "encoder-refitted"),
     ("joint-rich", "encoder"),
     ("joint-rich", "encoder-refitted"),
+    ("joint/dev", "encoder-refitted/dev"),
+    ("joint-rich/dev", "encoder-refitted/dev"),
 ]
 
 
@@ -68,13 +70,19 @@ def _found(conll: Path, folder: Path, data: Data) -> dict[str, list[list[Span]]]
         each = (branches[name].encoded(documents) for name in names)
         return list(map(_side_by_side, zip(*each, strict=True)))
 
+    # The encoder makes next to no error on its own training set, which leaves the graph little
+    # to explain there. So the joint layer is also fitted on the dev set.
+    unseen = read_data(TrainingSettings((conll / "dev.conll",), folder, conll / "dev.conll")).train
+    plans = {name: ([name], []) for name in _OPTIONS}
+    plans |= {name: (parts, data.train) for name, parts in _JOINED.items()}
+    plans |= {f"{name}/dev": (parts, unseen) for name, parts in _JOINED.items()}
     found = {}
-    for name, parts in ({name: [name] for name in _OPTIONS} | _JOINED).items():
+    for name, (parts, fitted_on) in plans.items():
         config, model, *_ = begin(settings(parts), set())
         layer = model.output
-        if name in _JOINED:
+        if fitted_on:
             schedule = settings(parts).schedule(config.has_encoder, config.lora_rank)
-            layer = fit_output(layer, encoded(parts, data.train), schedule, seed=0)
+            layer = fit_output(layer, encoded(parts, fitted_on), schedule, seed=0)
         tag = partial(branches[parts[0]].tag, layer)
         found[name] = list(map(tag, data.dev, encoded(parts, data.dev)))
     return found
@@ -84,15 +92,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("conll", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
     asked = parser.parse_args()
-    train, test = (asked.conll / f"{name}.conll" for name in ("train", asked.split))
+    train, test = (asked.conll / f"{name}.conll" for name in ("train", "test"))
     data = read_data(TrainingSettings((train,), asked.folder, test))
     found = _found(asked.conll, asked.folder, data)
     documents, types = [each.document for each in data.dev], sorted(data.dev[0].types)
     gold = [document.spans for document in documents]
     rows = []
-    for name in (*_OPTIONS, *_JOINED):
+    for name in found:
         scores = score(zip(gold, found[name], strict=True), types)
         parts = [*(scores[measure] for measure in MEASURES), *scores["by_type"].values()]
         rows.append([name, *(f"{part['f1']:.2f}" for part in parts)])

@@ -1,5 +1,6 @@
 """Commands that make a model."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,6 +49,7 @@ class _TakesTrainingFiles(click.Command):
 )
 @click.option("--dev", type=PATH, metavar="FILE", help="To score on.  [default: some of --train]")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The new model's folder.")
+@click.option("--replace", is_flag=True, help="Replace a model that is in --out.")
 @click.option(
     "--from",
     "start",
@@ -115,7 +117,8 @@ def train(as_json: bool, **given: Any) -> None:
     sys.stdout.write(json_line(outcome.as_json()) if as_json else table)
     for warning in outcome.warnings():
         say(warning)
-    say(f"Saved in {settings.out}; `libner annotate` takes it with --model.")
+    folder = shlex.quote(str(settings.out.resolve()))
+    say(f"Saved. Use it with: libner annotate ... --model {folder}")
 
 
 @click.command("train-parser")

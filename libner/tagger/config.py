@@ -31,7 +31,7 @@ class ModelConfig:
     parser: str = BUNDLED_PARSER
     format_version: int = FORMAT_VERSION
     branches: str = "joint"
-    arcs: str = "parse"  # rich: also their labels, and edges between repeats of a word
+    arcs: str = "parse"  # rich: also labels, edges between repeats, and skip connections
     context: bool = True  # False: the encoder sees one sentence at a time
     vector_width: int = 0  # of static word vectors; 0: the encoder's input embeddings serve
     vocabulary: tuple[str, ...] = field(default=(), repr=False)  # the words that have one

@@ -64,6 +64,9 @@ class GraphBranch(nn.Module):
         self.vectors = nn.Buffer(table) if config.vector_width else None
         self.first = GCNConv(vector_width + _SHAPE_WIDTH, config.graph_width)
         self.second = GCNConv(config.graph_width, config.graph_width)
+        # A convolution averages a word with its neighbours; these paths keep its own identity.
+        widths = (self.first.in_channels, config.graph_width) if config.arcs == "rich" else ()
+        self.skips = nn.ModuleList(nn.Linear(width, config.graph_width) for width in widths)
         self.dropout = nn.Dropout(0.5)
 
     def forward(self, batch: Batch, embeddings: nn.Module) -> Tensor:
@@ -76,8 +79,11 @@ class GraphBranch(nn.Module):
         else:
             vectors = nn.functional.embedding(batch.vector_rows, self.vectors).to(marks.dtype)
         nodes: Tensor = torch.cat([self.normalise(vectors), marks], dim=-1)
-        for layer in (self.first, self.second):
-            nodes = self.dropout(layer(nodes, batch.arcs).relu())
+        for number, layer in enumerate((self.first, self.second)):
+            mixed = layer(nodes, batch.arcs)
+            nodes = self.dropout(
+                (mixed + self.skips[number](nodes) if self.skips else mixed).relu()
+            )
         return nodes
 
 

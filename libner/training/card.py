@@ -8,7 +8,7 @@ from typing import Any
 
 from libner.tagger.config import ModelConfig
 from libner.training.data import Data
-from libner.training.outcome import Outcome
+from libner.training.outcome import CurvePoint, Outcome
 from libner.training.settings import TrainingSettings
 
 _BAR = 40  # characters for an F1 of 100
@@ -41,17 +41,15 @@ def _files(data: Data) -> str:
     return _table(["Learned from", "Sentences", "Names", "Labelled types"], rows)
 
 
-def _curve(outcome: Outcome) -> str:
+def _curve(curve: list[CurvePoint], kept: int) -> str:
     rows = [
-        [n, f"{loss:.4f}", f1, "█" * round(f1 * _BAR / 100) + " kept" * (n == outcome.best_epoch)]
-        for n, (loss, f1) in enumerate(outcome.curve, start=1)
+        [n, f"{loss:.4f}", f1, "█" * round(f1 * _BAR / 100) + " kept" * (n == kept)]
+        for n, (loss, f1) in enumerate(curve, start=1)
     ]
     return _table(["Epoch", "Training loss", "Dev F1", ""], rows)
 
 
-def write_card(
-    settings: TrainingSettings, config: ModelConfig, data: Data, outcome: Outcome
-) -> None:
+def card(settings: TrainingSettings, config: ModelConfig, data: Data, outcome: Outcome) -> str:
     parents = " and ".join(f"`{name}`" for name in settings.starting_models)
     encoder = f"`{config.encoder}` at `{config.revision}`" if config.revision else "in this folder"
     dev = f"`{settings.dev}`" if settings.dev else "sentences held out of those files"
@@ -69,9 +67,10 @@ def write_card(
         f"```sh\n{_command(settings)}\n```",
         "## Scores",
         f"Strict, in fp32, on {dev}."
-        + " The same sentences chose the epoch, which flatters it a little." * bool(outcome.curve),
+        + " The same sentences chose the epoch, which flatters it a little." * bool(outcome.curves),
         _table(heads, (row.values() for row in outcome.rows())),
         *outcome.warnings(),
-        *(["## Learning curve", _curve(outcome)] if outcome.curve else []),
     ]
-    (settings.out / "CARD.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    for part, curve in outcome.curves.items():
+        parts += [f"## Learning curve ({part})", _curve(curve, outcome.best_epoch)]
+    return "\n\n".join(parts) + "\n"

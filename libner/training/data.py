@@ -1,25 +1,31 @@
 """The labelled files of a run, as documents to learn from and documents to score on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
 from itertools import accumulate
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
 from libner.errors import LibnerError
 from libner.training.corpora import LabelledDocument, read_corpus
+from libner.training.formats.type_names import type_name
 from libner.training.settings import TrainingSettings
 
 _ONE_IN = 7  # is held out
 _MOST_HELD_SENTENCES = 1000  # they are tagged after every epoch
 _FEWEST_PARTS = 40
+_CHANCE_REPEATS = 0.1  # datelines and greetings
 
 
 class Labelled(NamedTuple):
     document: LabelledDocument
     types: frozenset[str]  # those that its file labels; of any other, its O says nothing
     path: Path
+
+    @property
+    def named_types(self) -> frozenset[str]:
+        return self.types & {span.type for span in self.document.spans}
 
     @property
     def text(self) -> str:
@@ -32,8 +38,14 @@ class Data(NamedTuple):
 
 
 def _read(path: Path, ignored: Sequence[tuple[Path, str]] = ()) -> list[Labelled]:
+    if path.is_dir():
+        raise LibnerError(f"{path} is a folder: name the files in it, as in {path / '*'}.")
     corpus = read_corpus(path)
-    types = corpus.types - {kind for file, kind in ignored if file.resolve() == path.resolve()}
+    unsound = {type_name(kind) for file, kind in ignored if file.resolve() == path.resolve()}
+    if absent := ", ".join(sorted(unsound - corpus.types)):
+        raise LibnerError(f"--ignore-labels: {path} has no {absent} labels.")
+    if not (types := corpus.types - unsound):
+        raise LibnerError(f"--ignore-labels leaves no labels in {path}: leave the file out.")
     return [Labelled(document, types, path) for document in corpus.documents]
 
 
@@ -49,40 +61,61 @@ def _parts(whole: Labelled, size: int) -> list[Labelled]:
     return parts
 
 
-def _hold_out(file: list[Labelled], one_in: int, random: Random) -> Data:
-    """Whole documents where there are enough, and each type's fair share of them."""
-    if len(file) < _FEWEST_PARTS:
-        size = max(1, sum(len(each.document.sentences) for each in file) // _FEWEST_PARTS)
-        file = [part for whole in file for part in _parts(whole, size)]
-    counts = Counter(span.type for each in file for span in each.document.spans)
-    by_rarest_type: dict[str, list[int]] = {}
-    for at, each in enumerate(file):
-        types = sorted({span.type for span in each.document.spans} & each.types)
-        by_rarest_type.setdefault(min(types, key=counts.__getitem__, default=""), []).append(at)
-    held: set[int] = set()
-    for group in by_rarest_type.values():
-        held.update(random.sample(group, max(len(group) > 2, round(len(group) / one_in))))
-    return Data(
-        [each for at, each in enumerate(file) if at not in held], [file[at] for at in sorted(held)]
-    )
+def _in_enough_parts(file: list[Labelled]) -> list[Labelled]:
+    if len(file) >= _FEWEST_PARTS:
+        return file
+    size = max(1, sum(len(each.document.sentences) for each in file) // _FEWEST_PARTS)
+    return [part for whole in file for part in _parts(whole, size)]
+
+
+def _sentences(part: Iterable[Labelled]) -> set[tuple[str, ...]]:
+    return {tuple(sentence) for each in part for sentence in each.document.sentences}
+
+
+def _held_out(pool: list[Labelled], seed: int) -> list[Labelled]:
+    """Each type's fair share. It goes by the text, so a file that grows keeps most of it."""
+    pool = list({each.text: each for each in pool}.values())
+    one_in = max(_ONE_IN, len(_sentences(pool)) // _MOST_HELD_SENTENCES)
+    counts = Counter(span.type for each in pool for span in each.document.spans)
+    by_rarest_type: dict[str, list[Labelled]] = {}
+    for each in sorted(pool, key=lambda each: blake2b(ascii((seed, each.text)).encode()).digest()):
+        rarest = min(sorted(each.named_types), key=counts.__getitem__, default="")
+        by_rarest_type.setdefault(rarest, []).append(each)
+    return [
+        each
+        for group in by_rarest_type.values()
+        for each in group[: max(len(group) > 2, round(len(group) / one_in))]
+    ]
 
 
 def read_data(settings: TrainingSettings) -> Data:
     files = {path.resolve(): _read(path, settings.ignore_labels) for path in settings.train}
-    for path, kind in settings.ignore_labels:
-        documents = (each.document for each in files.get(path.resolve(), []))
-        if not any(span.type == kind for document in documents for span in document.spans):
-            raise LibnerError(f"--ignore-labels: {path} is no training file with {kind} labels.")
+    for path, _ in settings.ignore_labels:
+        if path.resolve() not in files:
+            raise LibnerError(f"--ignore-labels: {path} is not one of the --train files.")
+    if not (settings.dev or settings.top_k or settings.clusters):  # those choose whole documents
+        files = {path: _in_enough_parts(file) for path, file in files.items()}
+    everything = [each for path in settings.train for each in files[path.resolve()]]
     if settings.dev:
-        train = [each for path in settings.train for each in files[path.resolve()]]
-        return Data(train, _read(settings.dev))
-    sentences = sum(len(each.document.sentences) for file in files.values() for each in file)
-    one_in, random = max(_ONE_IN, sentences // _MOST_HELD_SENTENCES), Random(settings.seed)
-    splits = {path: _hold_out(file, one_in, random) for path, file in files.items()}
-    dev = [each for split in splits.values() for each in split.dev]
-    if not any(span.type in each.types for each in dev for span in each.document.spans):
+        return Data(everything, _read(settings.dev))
+    dev = _held_out(everything, settings.seed)
+    held = _sentences(dev)  # a second export of a labelling project repeats the first
+    train = [each for each in everything if not _sentences([each]) <= held]
+    if not all(any(each.named_types for each in part) for part in (train, dev)):
         raise LibnerError(
             f"{settings.train[0]} has too few names to hold some out for scoring: "
-            "label more sentences, or give --dev."
+            "label more, or give --dev."
         )
-    return Data([each for path in settings.train for each in splits[path.resolve()].train], dev)
+    return Data(train, dev)
+
+
+def doubts(data: Data) -> Iterator[str]:
+    """What will make the scores say less than they seem to."""
+    taught, scored = ({kind for each in part for kind in each.named_types} for part in data)
+    if unscored := ", ".join(sorted(taught - scored)):
+        yield f"nothing to score on is labelled {unscored}, which so has no say in the epoch kept."
+    if untaught := ", ".join(sorted(scored - taught)):
+        yield f"nothing to learn from is labelled {untaught}."
+    sentences = _sentences(data.dev)
+    if (seen := len(sentences & _sentences(data.train))) > len(sentences) * _CHANCE_REPEATS:
+        yield f"{seen} of the sentences to score on are also learned, which flatters the scores."

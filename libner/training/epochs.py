@@ -23,8 +23,11 @@ def run_epochs(
     bar = tqdm(total=len(batches), initial=trainer.steps_done, unit="step", disable=None)
     with bar:
         for end in ends[len(trainer.curve) :]:
-            if len(trainer.curve) - trainer.best_epoch >= patience:
-                report(f"Stopped early: no gain since epoch {trainer.best_epoch}.")
+            scores = [point.dev_f1 for point in trainer.curve]
+            # A new model may find nothing at all for its first epochs.
+            last_gain = scores.index(max(scores)) + 1 if any(scores) else len(scores)
+            if len(scores) - last_gain >= patience:
+                report(f"Stopped early: no gain since epoch {last_gain}.")
                 break
             for _ in trainer.train(batches, end):
                 bar.update()

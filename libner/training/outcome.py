@@ -18,8 +18,9 @@ class CurvePoint(NamedTuple):
 class Outcome:
     after: Scores
     before: Scores | None = None  # of the model that it started from
-    curve: list[CurvePoint] = field(default_factory=list)
+    curves: dict[str, list[CurvePoint]] = field(default_factory=dict)  # by what was trained
     best_epoch: int = 0
+    types: tuple[str, ...] = ()  # the model's
 
     @property
     def is_worse(self) -> bool:
@@ -49,7 +50,9 @@ class Outcome:
                 "keep using the old one, and check the labels or add more."
             )
         if (names := self.after["strict"]["support"]) < _FEW_NAMES:
-            said.append(f"The scores rest on only {names} names, so they are rough.")
+            said.append(f"The scores are rough: the names that they rest on number only {names}.")
+        if unscored := [kind for kind in self.types if kind not in self.after["by_type"]]:
+            said.append(f"Not scored, for want of labels to score on: {', '.join(unscored)}.")
         return said
 
     def as_json(self) -> dict[str, Any]:
@@ -57,6 +60,6 @@ class Outcome:
             **self.after,
             "before": self.before,
             "worse": self.is_worse,
-            "curve": [point._asdict() for point in self.curve],
+            "curves": {part: [p._asdict() for p in curve] for part, curve in self.curves.items()},
             "best_epoch": self.best_epoch or None,
         }

@@ -1,6 +1,7 @@
 """What a training run is asked to do. Each field is an option of `libner train`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,6 +59,7 @@ class TrainingSettings:
     batch_subwords: int | None = None
     patience: int = 3
     seed: int = 0
+    replace: bool = False
 
     def __post_init__(self) -> None:
         if self.start and self._shaping:
@@ -67,6 +69,10 @@ class TrainingSettings:
             raise LibnerError("--similar-to and --top-k go together: give both.")
         if self.branches == "encoder" and (self.vectors or self.arcs):
             raise LibnerError("--vectors and --arcs are for the graph: leave out --branches.")
+        if self.clustering != "flat" and not self.clusters:
+            raise LibnerError("--clustering needs --clusters.")
+        if self.frozen_layers and (self.lora_rank == 0 or (self.is_paper and not self.lora_rank)):
+            raise LibnerError("--frozen-layers needs a delta: give a --lora-rank above 0.")
         untrained_graph = self.branches in ("gcn", "joint") or self.vectors or self.arcs
         if self.fits_only_output and untrained_graph:
             raise LibnerError(
@@ -110,8 +116,8 @@ class TrainingSettings:
             return [self]
         if self.branches in ("gcn", "encoder"):
             return [self]
-        graph = replace(self, branches="gcn", out=folder / "gcn")
-        encoder = replace(self, branches="encoder", vectors=None, arcs=None, out=folder / "encoder")
+        graph = changed(self, branches="gcn", out=folder / "gcn")
+        encoder = changed(self, branches="encoder", vectors=None, arcs=None, out=folder / "encoder")
         unshaped: dict[str, Any] = dict.fromkeys(SHAPING)
         start = (str(encoder.out), str(graph.out))
-        return [graph, encoder, replace(self, start=start, only_output=True, **unshaped)]
+        return [graph, encoder, changed(self, start=start, only_output=True, **unshaped)]

@@ -1,5 +1,6 @@
 """The model that a run starts from: a plain encoder, a trained model, or two branches joined."""
 
+import filecmp
 from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +14,10 @@ from libner.tagger.config import DEFAULT_MODEL, ModelConfig, find_model, read_co
 from libner.tagger.download import fetch_encoder
 from libner.tagger.folder import build_model, encoder_folder, load_trainable, stored_tensors
 from libner.tagger.joint import JointModel
+from libner.training.destination import OWN_ENCODER
 from libner.training.settings import TrainingSettings
 from libner.training.vectors import read_vectors
 
-OWN_ENCODER = "encoder"  # in a model folder, where no hub has it
 _PAPER_ENCODER = "xlnet/xlnet-base-cased"
 _PAPER_SHAPE: dict[str, Any] = {"lora_rank": 0, "graph_width": 256, "context": False}
 _GRAPH_FIELDS = ("arcs", "graph_width", "vector_width", "vocabulary", "parser")
@@ -55,13 +56,20 @@ def _from_encoder(settings: TrainingSettings, types: Set[str]) -> Start:
     return Start(config, model, files)
 
 
-def _joined(encoder: ModelConfig, graph: ModelConfig) -> ModelConfig:
-    same_subwords = (encoder.encoder, encoder.revision) == (graph.encoder, graph.revision)
-    if (encoder.branches, graph.branches) != ("encoder", "gcn") or not same_subwords:
+def _same_encoder(folders: list[Path]) -> bool:
+    one, other = (encoder_folder(read_config(folder), folder) for folder in folders)
+    names = [file.name for file in one.iterdir() if file.is_file()]
+    return one == other or filecmp.cmpfiles(one, other, names)[0] == names
+
+
+def _joined(folders: list[Path]) -> ModelConfig:
+    configs = list(map(read_config, folders))
+    if [config.branches for config in configs] != ["encoder", "gcn"] or not _same_encoder(folders):
         raise LibnerError(
             "--from takes one model, or one of --branches encoder and one of --branches gcn "
             "that were trained with the same --encoder."
         )
+    encoder, graph = configs
     return replace(encoder, branches="joint", **{f: getattr(graph, f) for f in _GRAPH_FIELDS})
 
 
@@ -77,9 +85,7 @@ def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
     first, *others = configs = list(map(read_config, folders))
     if any(config.routes for config in configs):
         raise LibnerError("A model of clusters cannot be trained further: start from its parent.")
-    config = first
-    for other in others:
-        config = _joined(config, other)
+    config = _joined(folders) if others else first
     config = replace(config, types=tuple(sorted({*first.types, *types})))
     files = encoder_folder(first, folders[0])
     model = build_model(config, files)

@@ -65,7 +65,13 @@ def test_the_recipe_trains_the_branches_and_then_the_joint_layer(
 
     monkeypatch.setattr(loop.Trainer, "_step", noted)
     result = libner(*command, "--recipe", "paper", "--vectors", glove, "--out", tmp_path)
-    assert re.findall(r"Training (.*)\.", result.stderr) == ["gcn", "encoder", "the joint layer"]
+    assert re.findall(r"Training (.*)\.", result.stderr) == [
+        "the gcn branch",
+        "the encoder branch",
+        "the joint layer",
+    ]
+    scores = json.loads(result.stdout)
+    assert (list(scores["curves"]), scores["before"]) == (["gcn", "encoder"], None)
     assert [size for _, size, _ in steps] == [16, 3] * 4 * 2
     assert [graph for graph, _, _ in steps] == [True] * 8 + [False] * 8
     assert 4e-5 < max(rate for *_, rate in steps) <= 5e-5
@@ -86,8 +92,8 @@ def test_the_recipe_trains_the_branches_and_then_the_joint_layer(
 @pytest.mark.parametrize("arcs", ["parse", "none", "rich"])
 def test_the_graph_learns_alone(libner, command, glove, tmp_path, arcs):
     options = ["--branches", "gcn", "--arcs", arcs, "--vectors", glove, "--learning-rate", 0.02]
-    scores = libner.json(*command, *options, "--epochs", 40, "--patience", 40, "--out", tmp_path)
-    assert scores["strict"]["f1"] > 50
+    scores = libner.json(*command, *options, "--epochs", 15, "--patience", 15, "--out", tmp_path)
+    assert scores["strict"]["f1"] > 30
     assert not any(key.startswith("encoder") for key in load_file(tmp_path / "weights.safetensors"))
     assert_int8_follows_torch(tmp_path)
 

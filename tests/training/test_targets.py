@@ -10,7 +10,7 @@ from libner.errors import LibnerError
 from libner.tagger.decoding import Span
 from libner.training.batches import allowed_tags
 from libner.training.corpora import LabelledDocument
-from libner.training.data import read_data
+from libner.training.data import doubts, read_data
 from libner.training.settings import TrainingSettings
 
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
@@ -74,3 +74,36 @@ def test_a_rare_type_is_on_both_sides(tmp_path):
 def test_too_little_to_hold_out(tmp_path):
     with pytest.raises(LibnerError, match=r"a\.conll has too few names"):
         split(tmp_path / "a.conll", [["Bath B-LOC\n"]])
+
+
+def written(path, numbers, kind="LOC"):
+    path.write_text("".join(f"-DOCSTART- O\n\nto O\nN{n} B-{kind}\n\n" for n in numbers))
+    return path
+
+
+def test_a_second_export_that_repeats_the_first_leaks_nothing(tmp_path):
+    first, second = written(tmp_path / "1", range(300)), written(tmp_path / "2", range(600))
+    earlier = read_data(TrainingSettings((first,), Path("out")))
+    data = read_data(TrainingSettings((first, second), Path("out")))
+    held = set(named_sentences(data.dev))
+    assert held.isdisjoint(named_sentences(data.train))
+    assert len(held.intersection(named_sentences(earlier.train))) < len(held) / 5
+
+
+def test_selection_sees_whole_documents(tmp_path):
+    split(path := tmp_path / "a.conll", [[f"N{d}x{n} B-LOC\n" for n in range(8)] for d in range(5)])
+    data = read_data(TrainingSettings((path,), Path("out"), clusters=2))
+    assert [len(each.document.sentences) for each in data.train] == [8] * 4
+
+
+def test_types_on_one_side_only_are_pointed_out(tmp_path):
+    train, dev = written(tmp_path / "t", range(3), "SHIP"), written(tmp_path / "d", range(3, 6))
+    unscored, untaught = doubts(read_data(TrainingSettings((train,), Path("out"), dev)))
+    assert "score on is labelled SHIP" in unscored
+    assert "learn from is labelled LOC" in untaught
+
+
+def test_ignoring_every_label_is_refused(tmp_path):
+    path = written(tmp_path / "a", range(9))
+    with pytest.raises(LibnerError, match="leaves no labels"):
+        read_data(TrainingSettings((path,), Path("out"), ignore_labels=((path, "Location"),)))

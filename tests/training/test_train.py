@@ -19,7 +19,7 @@ from libner.tagger.windows import Sentence, WindowMaker
 from libner.training import loop
 
 SENTENCES = [Sentence(["Ada", "met", "Babbage", "."], [1, 1, 1, 1]), Sentence(["Rome"], [0])]
-LONG = ["--epochs", 40, "--patience", 40]
+LONG = ["--epochs", 30, "--patience", 30]
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_xlnet_learns_and_its_folder_scores_the_same(libner, root, trained):
     assert again["strict"] == scores["strict"]
     card = (folder / "CARD.md").read_text()
     assert "--lora-rank 0" in card
-    assert card.partition("## Learning curve")[2].count("\n| ") == 2 + 40
+    assert card.partition("## Learning curve")[2].count("\n| ") == 2 + 30
     schema = json.loads((root / "schemas/model-config.schema.json").read_text())
     jsonschema.validate(json.loads((folder / "config.json").read_text()), schema)
 
@@ -115,11 +115,11 @@ def test_a_resumed_run_ends_like_an_unbroken_one(libner, command, tmp_path, monk
     assert resumed.stdout == unbroken.stdout
     weights = [(tmp_path / n / "weights.safetensors").read_bytes() for n in ("unbroken", "broken")]
     assert weights[0] == weights[1]
-    assert not list(tmp_path.glob("*/unfinished"))
+    assert not list(tmp_path.glob("*/.libner*"))
 
 
 def test_it_stops_early_and_keeps_the_best(libner, command, tmp_path, monkeypatch):
-    marks, weights = iter([10, 30, 20, 20, 99]), []
+    marks, weights = iter([0, 0, 0, 30, 30, 20, 99]), []
     end_epoch = loop.Trainer.end_epoch
 
     def with_given_score(trainer, _):
@@ -128,9 +128,9 @@ def test_it_stops_early_and_keeps_the_best(libner, command, tmp_path, monkeypatc
 
     monkeypatch.setattr(loop.Trainer, "end_epoch", with_given_score)
     result = libner(*command, "--epochs", 9, "--patience", 2, "--out", tmp_path)
-    assert "Stopped early: no gain since epoch 2." in result.stderr
-    assert len(weights) == 4
-    assert torch.equal(load_file(tmp_path / "weights.safetensors")["output.weight"], weights[1])
+    assert "Stopped early: no gain since epoch 4." in result.stderr
+    assert len(weights) == 6
+    assert torch.equal(load_file(tmp_path / "weights.safetensors")["output.weight"], weights[4])
 
 
 def test_it_says_when_the_new_model_is_worse(libner, root, trained, tmp_path):
@@ -159,6 +159,23 @@ def test_options_that_conflict(libner, command, tmp_path, options, complaint):
 
 def test_a_folder_of_something_else_is_not_overwritten(libner, command, tiny_xlnet):
     assert "give another --out" in libner(*command, "--out", tiny_xlnet, status=1).stderr
+
+
+def test_a_model_is_replaced_only_on_request_and_its_neighbours_never(libner, command, tmp_path):
+    (neighbour := tmp_path / "unfinished/letters.conll").parent.mkdir()
+    neighbour.touch()
+    command, weights = (
+        [*command, "--epochs", 1, "--out", tmp_path],
+        tmp_path / "weights.safetensors",
+    )
+    assert "are also learned" in libner(*command).stderr
+    first = weights.read_bytes()
+    assert "--replace" in libner(*command, "--seed", 1, status=1).stderr
+    assert weights.read_bytes() == first
+    libner(*command, "--seed", 1, "--replace")
+    assert weights.read_bytes() != first
+    assert neighbour.exists()
+    assert "give another --out" in libner(*command, "--out", neighbour, status=1).stderr
 
 
 def test_a_parser_learns_a_small_treebank(libner, tmp_path):
