@@ -16,6 +16,7 @@ from libner.training.corpora import LabelledDocument
 Flags = NDArray[np.bool_]
 
 _NAMELESS_WINDOWS_KEPT = 0.3  # most of a novel; they teach little for their cost
+_FEW_WORDS = 50_000  # below this all are kept, or the model would expect names everywhere
 _WINDOW_SHARES = (0.25, 0.5, 0.5, 1.0)  # short windows stand for short documents
 _SURE = 0.8
 _PAPER_BATCH = 16
@@ -89,12 +90,13 @@ def epoch_batches(
     random: Random,
 ) -> list[list[Sample]]:
     """Batches of windows of like length, so that next to nothing is padding."""
-    samples = []
+    is_small = sum(len(document.allowed) for document in documents) < _FEW_WORDS
+    kept, samples = 1 if is_small else _NAMELESS_WINDOWS_KEPT, []
     for document in documents:
         limit = int(window * random.choice(_WINDOW_SHARES))
         windows = maker.windows(augment(document.sentences, random), limit)
         for sample in _samples(windows, document.allowed):
-            if not sample.allowed[:, 0].all() or random.random() < _NAMELESS_WINDOWS_KEPT:
+            if not sample.allowed[:, 0].all() or random.random() < kept:
                 samples.append(sample)
     random.shuffle(samples)
     samples.sort(key=lambda sample: len(sample.window.pieces))

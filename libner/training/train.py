@@ -27,7 +27,7 @@ from libner.training.destination import (
 from libner.training.evaluate import predict
 from libner.training.fitting import fit_network, fit_outputs
 from libner.training.loop import training_device
-from libner.training.outcome import Outcome
+from libner.training.outcome import CurvePoint, Outcome
 from libner.training.scoring import dev_scores
 from libner.training.settings import TrainingSettings
 from libner.training.similarity import Cluster, TermSpace
@@ -101,7 +101,7 @@ def _train_stages(
     settings: TrainingSettings, data: Data, clusters: list[Cluster], work: Path, report: Report
 ) -> Outcome:
     *branches, last = settings.stages(work)
-    curves = {}
+    curves: dict[str, list[CurvePoint]] = {}
     for stage in branches:
         report(f"Training the {stage.branches} branch.")
         outcome = _train_stage(stage, data, clusters, work, report)
