@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import torch
 from tqdm import tqdm
@@ -82,9 +83,12 @@ def main() -> None:
     sample = sorted(Random(0).sample(range(len(study.test)), asked.sample or len(study.test)))
     documents, types = [study.test[at].document for at in sample], sorted(study.test[0].types)
     torch.set_num_threads(1)  # the products are too small to share
+    ways = _choices(study, sample)
+    names = [len(each.document.spans) for each in study.train]
+    learned = {way: round(fmean(sum(names[at] for at in c) for c in ways[way])) for way in ways}
     found = {
         way: list(map(study.tag, sample, tqdm(choices, way, disable=None, leave=False)))
-        for way, choices in _choices(study, sample).items()
+        for way, choices in ways.items()
     }
     pairs = [(way, "full set") for way in found]
     pairs += [(f"{size} similar", f"{size} random") for size in _SIZES]
@@ -93,8 +97,8 @@ def main() -> None:
         strict = compare(documents, found[one], found[other], types)["strict"]
         keys = ("better", "equal", "worse", "mean_gain", "mean_loss", "weighted_f1", "f1")
         change = "{:+.2f} ({:+.2f} to {:+.2f})".format(strict["difference"], *strict["interval"])
-        rows.append([one, other, *(strict[key] for key in keys), change])
-    print(markdown_table(["Trained on", "Against", *_HEADS, "Difference"], rows))
+        rows.append([one, learned[one], other, *(strict[key] for key in keys), change])
+    print(markdown_table(["Trained on", "Names", "Against", *_HEADS, "Difference"], rows))
 
 
 if __name__ == "__main__":
