@@ -17,7 +17,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.steps import kept, libner
+from benchmarks.steps import kept, libner, markdown_table
 
 SENTENCES, SEED = 300, 0
 SCORED_ON = ("topres19th", "conll2003")
@@ -132,8 +132,7 @@ def main() -> None:
         for name, (words, places) in sizes.items():
             print(f"{folder / name}.conll: {words:,} words, {places} places")
         return
-    scored = " | ".join(f"{name} {asked.split}" for name in SCORED_ON)
-    rows = [f"| Model | Words | Places | Minutes | {scored} |", "| --- " * 6 + "|"]
+    rows = []
     for name in ("base", *data):
         model, cells = name, ["`base`", "", "", ""]
         if name in data:
@@ -146,8 +145,9 @@ def main() -> None:
             run = partial(libner, "evaluate", file, "--model", model, "--json")
             scores = json.loads(kept(folder / f"{name}.{other}.{asked.split}.json", run))
             cells.append(f"{strict_f1(scores):.1f}")
-        rows.append(f"| {' | '.join(cells)} |")
-    print("\n".join(rows))
+        rows.append(cells)
+    scored = [f"{name} {asked.split}" for name in SCORED_ON]
+    print(markdown_table(["Model", "Words", "Places", "Minutes", *scored], rows))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """CoNLL columns as `libner train` reads them: a word and its IOB2 tag."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from libner.exports.settings import ExportSettings
@@ -46,8 +45,7 @@ def tagged_sentences(document: WholeDocument) -> Iterator[list[TaggedWord]]:
         for sentence in paragraph:
             for word in sentence:
                 # A catalogue's or a curator's name may be a part of what is one word to us.
-                cuts = edges[bisect_right(edges, word.start) : bisect_left(edges, word.end)]
-                for start, end in pairwise(sorted({word.start, *cuts, word.end})):
+                for start, end in word.cut_at(edges):
                     place = bisect_right(edges, start)  # odd inside a mention
                     mention = mentions[place // 2] if place % 2 else None
                     opens = words and start == sentence[0].start

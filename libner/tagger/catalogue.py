@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from libner.errors import LibnerError
-from libner.tagger.config import BUNDLED_MODELS, WEIGHTS_FILE, find_model, read_config
+from libner.tagger.config import BUNDLED_MODELS, CARD_FILE, WEIGHTS_FILE, find_model, read_config
 from libner.tagger.download import cached_encoder, fetch_encoder
 from libner.tagger.hardware import INT8, choose_backend
 from libner.tagger.prepare import prepare, prepared_folder
 
 MODEL_COLUMNS = ("name", "encoder", "types", "megabytes", "downloaded", "prepared")
-_CARD_FILE = "CARD.md"
 
 
 def _describe(folder: Path) -> dict[str, Any]:
@@ -32,9 +31,9 @@ def list_models() -> list[dict[str, Any]]:
 
 
 def read_card(name: str) -> str:
-    card = find_model(name) / _CARD_FILE
+    card = find_model(name) / CARD_FILE
     if not card.is_file():
-        raise LibnerError(f"The model '{name}' has no {_CARD_FILE}: see its config.json instead.")
+        raise LibnerError(f"The model '{name}' has no {CARD_FILE}: see its config.json instead.")
     return card.read_text("utf-8", errors="replace")
 
 

@@ -11,6 +11,7 @@ FORMAT_VERSION = 1
 TAGGER_VERSION = 1  # raise it when the same model would find other mentions in the same text
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
+CARD_FILE = "CARD.md"
 DEFAULT_MODEL = "base"
 BUNDLED_MODELS = Path(__file__).parent.parent / "models"
 BUNDLED_PARSER = "bundled"
@@ -60,7 +61,8 @@ def read_config(folder: Path) -> ModelConfig:
         fields = json.loads((folder / CONFIG_FILE).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
             raise LibnerError(f"The model in {folder} is from a newer libner: upgrade libner.")
-        for name in ("types", "vocabulary", "routes"):
+        fields["types"] = tuple(fields["types"])
+        for name in ("vocabulary", "routes"):
             fields[name] = tuple(fields.get(name, ()))
         return ModelConfig(**fields)
     except (OSError, ValueError, TypeError, KeyError) as error:

@@ -3,7 +3,9 @@
 spaCy's tokenizer is not used: it splits hyphenated names and is quadratic on punctuation.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -35,6 +37,11 @@ class Word(NamedTuple):
     text: str
     start: int
     end: int
+
+    def cut_at(self, edges: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """The bounds of its parts, since a name may be a part of a word. `edges` are in order."""
+        cuts = edges[bisect_right(edges, self.start) : bisect_left(edges, self.end)]
+        return pairwise(sorted({self.start, *cuts, self.end}))
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[list[Word]]:

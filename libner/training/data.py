@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,23 +48,11 @@ def _read(path: Path, ignored: Sequence[tuple[Path, str]] = ()) -> list[Labelled
     return [Labelled(document, types, path) for document in corpus.documents]
 
 
-def _parts(whole: Labelled, size: int) -> list[Labelled]:
-    sentences, spans = whole.document.sentences, whole.document.spans
-    words_before = [0, *accumulate(map(len, sentences))]
-    parts = []
-    for at in range(0, len(sentences), size):
-        start, end = words_before[at], words_before[min(at + size, len(sentences))]
-        inside = [span for span in spans if start <= span.start < end]
-        moved = [span._replace(start=span.start - start, end=span.end - start) for span in inside]
-        parts.append(whole._replace(document=LabelledDocument(sentences[at : at + size], moved)))
-    return parts
-
-
 def _in_enough_parts(file: list[Labelled]) -> list[Labelled]:
     if len(file) >= _FEWEST_PARTS:
         return file
     size = max(1, sum(len(each.document.sentences) for each in file) // _FEWEST_PARTS)
-    return [part for whole in file for part in _parts(whole, size)]
+    return [each._replace(document=part) for each in file for part in each.document.in_parts(size)]
 
 
 def _sentences(part: Iterable[Labelled]) -> set[tuple[str, ...]]:

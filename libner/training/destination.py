@@ -10,11 +10,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from libner.errors import LibnerError
-from libner.tagger.config import CONFIG_FILE, WEIGHTS_FILE, find_model, fingerprint
+from libner.tagger.config import CARD_FILE, CONFIG_FILE, WEIGHTS_FILE, find_model, fingerprint
 from libner.training.data import Data
 from libner.training.settings import TrainingSettings
 
-CARD_FILE = "CARD.md"
 OWN_ENCODER = "encoder"  # in a model folder, where no hub has it
 _PARTS = (OWN_ENCODER, CARD_FILE, CONFIG_FILE, WEIGHTS_FILE)  # the last makes a folder a model
 _UNFINISHED = ".libner-unfinished"

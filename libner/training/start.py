@@ -56,15 +56,14 @@ def _from_encoder(settings: TrainingSettings, types: Set[str]) -> Start:
     return Start(config, model, files)
 
 
-def _same_encoder(folders: list[Path]) -> bool:
-    one, other = (encoder_folder(read_config(folder), folder) for folder in folders)
+def _same_encoder(one: Path, other: Path) -> bool:
     names = [file.name for file in one.iterdir() if file.is_file()]
     return one == other or filecmp.cmpfiles(one, other, names)[0] == names
 
 
-def _joined(folders: list[Path]) -> ModelConfig:
-    configs = list(map(read_config, folders))
-    if [config.branches for config in configs] != ["encoder", "gcn"] or not _same_encoder(folders):
+def _joined(configs: list[ModelConfig], folders: list[Path]) -> ModelConfig:
+    branches = [config.branches for config in configs]
+    if branches != ["encoder", "gcn"] or not _same_encoder(*map(encoder_folder, configs, folders)):
         raise LibnerError(
             "--from takes one model, or one of --branches encoder and one of --branches gcn "
             "that were trained with the same --encoder."
@@ -85,7 +84,7 @@ def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
     first, *others = configs = list(map(read_config, folders))
     if any(config.routes for config in configs):
         raise LibnerError("A model of clusters cannot be trained further: start from its parent.")
-    config = _joined(folders) if others else first
+    config = _joined(configs, folders) if others else first
     config = replace(config, types=tuple(sorted({*first.types, *types})))
     files = encoder_folder(first, folders[0])
     model = build_model(config, files)

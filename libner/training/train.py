@@ -8,9 +8,7 @@ import torch
 from tqdm import tqdm
 
 from libner.errors import LibnerError
-from libner.tagger.config import (
-    read_config,
-)
+from libner.tagger.config import CARD_FILE, read_config
 from libner.tagger.folder import load_model, load_tokenizer, save_model
 from libner.tagger.tagger import WordTagger
 from libner.tagger.torch_backend import TorchBackend
@@ -18,7 +16,6 @@ from libner.training.batches import TrainingDocument, allowed_tags
 from libner.training.card import card
 from libner.training.data import Data, doubts, read_data
 from libner.training.destination import (
-    CARD_FILE,
     check_destination,
     copy_encoder,
     put_in_place,

@@ -17,6 +17,17 @@ class LabelledDocument:
     sentences: list[list[str]]
     spans: list[Span]  # counting words through the whole document
 
+    def in_parts(self, size: int) -> Iterator["LabelledDocument"]:
+        """Of `size` sentences each."""
+        words_before = [0, *accumulate(map(len, self.sentences))]
+        starts = [span.start for span in self.spans]
+        for at in range(0, len(self.sentences), size):
+            sentences = self.sentences[at : at + size]
+            first, end = words_before[at], words_before[at + len(sentences)]
+            own = self.spans[bisect_left(starts, first) : bisect_left(starts, end)]
+            moved = [Span(span.start - first, span.end - first, span.type) for span in own]
+            yield LabelledDocument(sentences, moved)
+
 
 def from_tokens(
     tokens: Sequence[str], breaks: Iterable[int], spans: Iterable[Span]
@@ -33,13 +44,5 @@ def from_tokens(
     ]
     inside = {at for name in names for at in range(name.start + 1, name.end)}
     edges = sorted({0, len(words), *(place[at] for at in breaks)} - inside)
-    size = _LONGEST_DOCUMENT if len(edges) - 1 <= _LONGEST_DOCUMENT else _PART
-    starts = [name.start for name in names]
-    for at in range(0, len(edges) - 1, size):
-        part = edges[at : at + size + 1]
-        first = part[0]
-        own = names[bisect_left(starts, first) : bisect_left(starts, part[-1])]
-        yield LabelledDocument(
-            [words[start:end] for start, end in pairwise(part)],
-            [Span(name.start - first, name.end - first, name.type) for name in own],
-        )
+    whole = LabelledDocument([words[start:end] for start, end in pairwise(edges)], names)
+    return whole.in_parts(_LONGEST_DOCUMENT if len(whole.sentences) <= _LONGEST_DOCUMENT else _PART)

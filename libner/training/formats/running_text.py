@@ -1,8 +1,7 @@
 """Text with character spans, cut into the words that the tagger will see."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from libner.documents import Mention
 from libner.tagger.decoding import Span
@@ -19,8 +18,7 @@ def from_text(text: str, mentions: Iterable[Mention]) -> Iterator[LabelledDocume
         for sentence in paragraph:
             breaks.append(len(tokens))
             for word in sentence:
-                cuts = edges[bisect_right(edges, word.start) : bisect_left(edges, word.end)]
-                for start, end in pairwise(sorted({word.start, *cuts, word.end})):
+                for start, end in word.cut_at(edges):
                     starts.append(start)
                     tokens.append(text[start:end])
     spans = [Span(bisect_left(starts, n.start), bisect_left(starts, n.end), n.type) for n in names]
