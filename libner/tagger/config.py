@@ -37,6 +37,7 @@ class ModelConfig:
     vector_width: int = 0  # of static word vectors; 0: the encoder's input embeddings serve
     vocabulary: tuple[str, ...] = field(default=(), repr=False)  # the words that have one
     routes: tuple[dict[str, float], ...] = field(default=(), repr=False)  # one per cluster
+    shapes_in_encoder: bool = False  # it then knows a word's case even if its pieces do not
 
     @property
     def has_encoder(self) -> bool:

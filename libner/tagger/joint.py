@@ -96,16 +96,29 @@ class JointModel(nn.Module):
         self.contextual_width = encoder.config.hidden_size if config.has_encoder else 0
         embedding_width = encoder.get_input_embeddings().embedding_dim
         self.graph = GraphBranch(embedding_width, config) if config.has_graph else None
+        self.piece_shapes = None
+        if config.shapes_in_encoder:
+            blank = torch.zeros(1 + SHAPES, embedding_width)  # the first row: pieces of no word
+            self.piece_shapes = nn.Embedding.from_pretrained(blank, freeze=False)
         self.dropout = nn.Dropout(0.1)
         width = self.contextual_width + config.graph_width * config.has_graph
         self.output = nn.Linear(width, len(config.tags) * (len(config.routes) or 1))
+
+    def _encode(self, batch: Batch) -> Any:
+        if self.piece_shapes is None:
+            return self.encoder(input_ids=batch.pieces, attention_mask=batch.mask)
+        rows = torch.zeros_like(batch.pieces.flatten())
+        rows = rows.scatter(0, batch.piece_positions, 1 + batch.shapes[batch.piece_words])
+        embedded = self.encoder.get_input_embeddings()(batch.pieces)
+        marked = embedded + self.piece_shapes(rows.view_as(batch.pieces))
+        return self.encoder(inputs_embeds=marked, attention_mask=batch.mask)
 
     def features(self, batch: Batch) -> Tensor:
         """What the output layer sees of each word: the encoder's vector, then the graph's."""
         parts = []
         if self.contextual_width:
-            encoded = self.encoder(input_ids=batch.pieces, attention_mask=batch.mask)
-            parts.append(self.dropout(encoded.last_hidden_state.flatten(0, 1)[batch.first_pieces]))
+            encoded = self._encode(batch).last_hidden_state
+            parts.append(self.dropout(encoded.flatten(0, 1)[batch.first_pieces]))
         if self.graph is not None:
             parts.append(self.graph(batch, self.encoder.get_input_embeddings()))
         return torch.cat(parts, dim=-1)
