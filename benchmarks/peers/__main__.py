@@ -1,0 +1,98 @@
+"""libner beside the transformers pipeline and spaCy: accuracy, speed, memory and calibration.
+
+python -m benchmarks.peers SCORE_TEXT.py CORPORA FOLDER --filler BOOK.txt --spacy-python PYTHON
+
+Each system runs once, as a whole process on two cores (Linux), over one collection. What is in
+FOLDER is not run again, and report.md and chart.svg there are rewritten after each system.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.peers import chart, report
+from benchmarks.peers.collection import SETS, count_words, even_sample, filled, labelled_sets
+from benchmarks.peers.machine import processor
+from benchmarks.peers.results import Result, Results
+from benchmarks.peers.scorer import load_tool
+from benchmarks.peers.systems import ONE_CORE, System, all_systems
+from libner.errors import LibnerError
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks.peers",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("tool", type=Path, help="the scoring tool, score_text.py")
+    add("corpora", type=Path, help="holds a folder for each labelled corpus")
+    add("folder", type=Path, help="for results, which hold the corpora's text")
+    add("--filler", type=Path, nargs="+", default=[], help="texts that no system learned from")
+    add("--models", nargs="+", default=["base", "fast"], help="libner's, by name or folder")
+    add("--spacy-python", type=Path, default=Path(sys.executable), help="has spaCy's models")
+    add("--only", nargs="*", metavar="SYSTEM", help="run only these; with none, only report")
+    add("--again", action="store_true", help="discard the kept results of what is to run")
+    add("--dev", action="store_true", help="the dev sets, with no filler and no one-core run")
+    add("--sample", type=int, metavar="WORDS", help="try the command out on about this many")
+    return parser.parse_args()
+
+
+def _collect(asked: argparse.Namespace, split: str) -> Results:
+    tool = load_tool(asked.tool)
+    documents = labelled_sets(tool, asked.corpora, split)
+    if not asked.dev:
+        documents = filled(tool, asked.corpora, documents, asked.filler)
+    if asked.sample:
+        documents = even_sample(tool, documents, asked.sample)
+    return Results(asked.folder, tool, documents, SETS[split])
+
+
+def _chosen(systems: list[System], only: list[str] | None) -> list[System]:
+    keys = [system.key for system in systems]
+    if len(set(keys)) < len(keys):
+        raise SystemExit(f"Two systems have one name: {', '.join(keys)}.")
+    if unknown := set(only or ()) - set(keys):
+        raise SystemExit(f"There is no system {unknown.pop()}: use {', '.join(keys)}.")
+    return [system for system in systems if only is None or system.key in only]
+
+
+def _write(results: Results, measured: dict[System, Result | None], folder: Path) -> str:
+    opening = f"{count_words(results.documents):,} words, on two cores of {processor()}."
+    text = "\n\n".join([opening, *report.sections(results.tool, measured, results.sets)]) + "\n"
+    (folder / "report.md").write_text(text, encoding="utf-8")
+    points = {s: each for s, each in measured.items() if each and each.f1 and s.key != ONE_CORE}
+    if points:
+        chart.draw(points, folder / "chart.svg")
+    return text
+
+
+def main() -> int:
+    asked = _arguments()
+    systems = all_systems(asked.models, asked.spacy_python, scaling=not asked.dev)
+    chosen = _chosen(systems, asked.only)
+    results = _collect(asked, "dev" if asked.dev else "test")
+    for system in chosen if asked.again else []:
+        results.path(system).unlink(missing_ok=True)
+    measured = {system: results.read(system) for system in systems}
+    failed = False
+    for system in [each for each in chosen if not measured[each]]:
+        print(f"Running {system.key}", file=sys.stderr)
+        try:
+            results.measure(system)
+        except (OSError, subprocess.CalledProcessError) as error:  # the others still count
+            print(f"{system.key} was not run: {error}", file=sys.stderr)
+            failed = True
+        measured[system] = results.read(system)
+        _write(results, measured, asked.folder)
+    print(_write(results, measured, asked.folder), end="")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except LibnerError as error:
+        sys.exit(str(error))

@@ -1,0 +1,102 @@
+"""The Markdown tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from types import ModuleType
+
+from benchmarks.peers.calibration import bands, expected_error
+from benchmarks.peers.collection import HEADLINE, measure_of
+from benchmarks.peers.results import Result
+from benchmarks.peers.scorer import accuracy
+from benchmarks.peers.systems import ONE_CORE, REFERENCE, Libner, System
+from benchmarks.steps import markdown_table
+
+Measured = Mapping[System, Result | None]
+_THRESHOLDS = (0, 0.5, 0.7, 0.9, 0.95)
+
+
+def _head(name: str) -> str:
+    return name if measure_of(name) == "strict" else f"{name} (overlap)"
+
+
+def _cells(
+    system: System, result: Result | None, reference: Result | None, sets: Sequence[str]
+) -> Iterator[str]:
+    if not result:
+        yield "not run"
+        return
+    mark = "" if result.f1 else " ‡"
+    yield f"{result.speed:,.0f}{mark}"
+    yield f"{result.speed / reference.speed:.1f}{mark}" if reference else ""
+    if result.f1:
+        for name in sets:
+            yield f"{result.f1[name]:.1f}{' †' if name in system.trained_on else ''}"
+        yield f"{result.headline:.1f}"
+
+
+def _comparison(measured: Measured, sets: Sequence[str]) -> Iterator[str]:
+    heads = ["System", "Words a second", "Times bert-base", *map(_head, sets), "Mean of four"]
+    rows = [
+        [system.label, *_cells(system, result, measured[REFERENCE], sets)]
+        for system, result in measured.items()
+        if system.key != ONE_CORE
+    ]
+    yield markdown_table(heads, (row + [""] * (len(heads) - len(row)) for row in rows))
+    yield (
+        f"F1 is strict unless marked. The mean is of {', '.join(HEADLINE)}. "
+        "† The system learned from this corpus's train split."
+    )
+    for result in measured.values():
+        if result and not result.f1:
+            yield (
+                f"‡ On an even sample of {result.words:,} words, in which start-up weighs more: "
+                "this processor has no bf16 instructions."
+            )
+
+
+def _costs(ours: Mapping[Libner, Result]) -> Iterator[str]:
+    heads = ["System", "Workers and cores", "Seconds", "Words a second"]
+    heads += ["Peak PSS, MB", "Peak summed RSS, MB"]
+    rows = []
+    for system, result in ours.items():
+        figures = (result.cost.seconds, result.speed, result.cost.pss, result.cost.summed_rss)
+        rows.append([system.label, system.cores, *(f"{figure:,.0f}" for figure in figures)])
+    yield markdown_table(heads, rows)
+    yield "Memory is of all processes together. PSS counts shared pages once."
+    alone = {system.model: result for system, result in ours.items() if system.key == ONE_CORE}
+    for system, result in ours.items():
+        if system.key != ONE_CORE and system.model in alone:
+            gain = result.speed / alone[system.model].speed
+            yield f"Two workers on two cores are {gain:.2f} times as fast as one on one."
+
+
+def _calibration(tool: ModuleType, result: Result) -> Iterator[str]:
+    strict = {name: own for name, own in result.pairs.items() if measure_of(name) == "strict"}
+    rows = []
+    for name, own in result.pairs.items():
+        each = (accuracy(tool, own, measure_of(name), least) for least in _THRESHOLDS)
+        error = f"{expected_error(bands(own)):.3f}" if name in strict else ""
+        rows.append([_head(name), *(f"{a.precision:.1f} / {a.recall:.1f}" for a in each), error])
+    heads = ["Precision / recall at a score of", *(f"≥ {least}" for least in _THRESHOLDS)]
+    yield markdown_table([*heads, "Calibration error"], rows)
+
+    pooled = bands(chain.from_iterable(strict.values()))
+    rows = [
+        [f"{b.low} to {b.high}", f"{b.mentions:,}", f"{b.mean_score:.3f}", f"{b.share_right:.3f}"]
+        for b in pooled
+    ]
+    yield markdown_table(["Score", "Mentions", "Mean score", "Share exactly right"], rows)
+    yield f"Expected calibration error over {', '.join(strict)}: {expected_error(pooled):.3f}."
+
+
+def sections(tool: ModuleType, measured: Measured, sets: Sequence[str]) -> Iterator[str]:
+    yield "## Accuracy and speed"
+    yield from _comparison(measured, sets)
+    ours = {s: result for s, result in measured.items() if isinstance(s, Libner) and result}
+    if ours:
+        yield "## Memory and workers"
+        yield from _costs(ours)
+    for system, result in ours.items():
+        if system.key != ONE_CORE:
+            yield f"## Scores of {system.label}"
+            yield from _calibration(tool, result)

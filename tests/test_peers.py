@@ -1,0 +1,57 @@
+"""The arithmetic of the benchmark against other systems."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from benchmarks.peers.calibration import Band, bands, expected_error
+from benchmarks.peers.ontonotes import as_conll
+from benchmarks.peers.scorer import Pair, accuracy
+
+
+@pytest.mark.parametrize(
+    ("written", "label", "expected"),
+    [
+        ("the United States", "GPE", [("United States", "LOC")]),
+        ("The\nWorld Bank’s", "ORG", [("World Bank", "ORG")]),
+        ("Dickens'", "PERSON", [("Dickens", "PER")]),
+        ("O'Brien 'S", "PERSON", [("O'Brien", "PER")]),
+        ("Theodore Jones", "PERSON", [("Theodore Jones", "PER")]),
+        ("Tower Bridge", "FAC", [("Tower Bridge", "LOC")]),
+        ("Dutch", "NORP", [("Dutch", "MISC")]),
+        ("the", "ORG", [("the", "ORG")]),
+        ("the 1890s", "DATE", []),
+    ],
+)
+def test_ontonotes_spans_take_our_types_and_edges(written, label, expected):
+    text = f"See {written} here."
+    spans = as_conll(text, [(4, 4 + len(written), label)])
+    assert [(text[start:end], kind) for start, end, kind in spans] == expected
+
+
+PAIRS = [
+    Pair({(0, 3, "PER"), (5, 9, "LOC")}, {(0, 3, "PER"): 1.0, (5, 9, "ORG"): 0.5}),
+    Pair({(0, 4, "LOC"), (6, 8, "PER")}, {(0, 4, "LOC"): 0.6, (6, 9, "PER"): 0.99}),
+    Pair({(2, 4, "ORG")}, {(2, 4, "ORG"): 0.2}),
+]
+
+
+def test_a_band_holds_its_lower_edge_and_only_exact_spans_are_right():
+    assert bands(PAIRS) == [
+        Band(0, 0.5, 1, 0.2, 1.0),
+        Band(0.5, 0.7, 2, pytest.approx(0.55), 0.5),
+        Band(0.99, 1, 2, pytest.approx(0.995), 0.5),
+    ]
+
+
+def test_calibration_error_weighs_bands_by_their_mentions():
+    assert expected_error(bands(PAIRS)) == pytest.approx((0.8 + 2 * 0.05 + 2 * 0.495) / 5)
+    assert expected_error(bands([])) == 0
+
+
+@pytest.mark.parametrize(
+    ("threshold", "precision", "recall"), [(0, 60, 60), (0.5, 50, 40), (0.9, 50, 20), (1, 100, 20)]
+)
+def test_a_threshold_keeps_the_scores_that_reach_it(threshold, precision, recall):
+    result = accuracy(SimpleNamespace(f1=lambda *counts: 0), PAIRS, "strict", threshold)
+    assert (result.precision, result.recall) == (precision, recall)
