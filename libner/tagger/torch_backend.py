@@ -1,6 +1,7 @@
 """Run the joint model in PyTorch: fp32 or bf16 on a CPU, half precision on a GPU."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -16,9 +17,9 @@ _WINDOWS_PER_GPU_BATCH = 64
 
 
 class TorchBackend:
-    def __init__(self, model: JointModel) -> None:
+    def __init__(self, model: JointModel, gpu_batch: int = _WINDOWS_PER_GPU_BATCH) -> None:
         self._model = model
-        self._gpu_batch = _WINDOWS_PER_GPU_BATCH
+        self._gpu_batch = gpu_batch
 
     @property
     def _batch_size(self) -> int:
@@ -28,8 +29,9 @@ class TorchBackend:
 
     def _run(self, windows: list[Window]) -> list[Floats]:
         batch = collate(windows, self._model.output.weight.device)
-        rows = self._model(*batch).float().cpu().split([len(window.shapes) for window in windows])
-        return [part.numpy() for part in rows]
+        logits = self._model(*batch).float().cpu().numpy()
+        bounds = accumulate((len(window.shapes) for window in windows), initial=0)
+        return [logits[start:end] for start, end in pairwise(bounds)]
 
     @torch.inference_mode()
     def __call__(self, windows: Sequence[Window]) -> Floats:
@@ -54,6 +56,8 @@ def _gpu_fault(error: Exception) -> LibnerError:
 
 def torch_backend(model: JointModel, backend: str, threads: int) -> TorchBackend:
     torch.set_num_threads(threads)
+    # cuDNN's attention makes a plan for each new shape, and few batches share a shape.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     try:
         model.to(hardware.GPU_DEVICE if backend == hardware.GPU else "cpu", PRECISIONS[backend])
     except (torch.OutOfMemoryError, torch.AcceleratorError) as error:
