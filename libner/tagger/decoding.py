@@ -16,8 +16,8 @@ class Span(NamedTuple):
     score: float = 1.0
 
 
-def _best_tags(scores: Floats, opens_block: Sequence[bool]) -> list[int]:
-    """Viterbi search in which I follows only B or I of its type, and never opens a block."""
+def _viterbi(scores: Floats) -> list[int]:
+    """The best path in which I follows only B or I of its type, and never comes first."""
     tags = scores.shape[1]
     inside = np.arange(2, tags, 2)
     afresh = np.zeros((tags, tags))
@@ -27,7 +27,7 @@ def _best_tags(scores: Floats, opens_block: Sequence[bool]) -> list[int]:
     best = np.zeros(tags)
     came_from = np.empty(scores.shape, dtype=np.int64)
     for at, row in enumerate(scores):
-        paths = best[:, None] + (afresh if at == 0 or opens_block[at] else onward)
+        paths = best[:, None] + (onward if at else afresh)
         came_from[at] = paths.argmax(axis=0)
         best = paths.max(axis=0) + row
     path = [int(best.argmax())]
@@ -36,14 +36,27 @@ def _best_tags(scores: Floats, opens_block: Sequence[bool]) -> list[int]:
     return path[::-1]
 
 
+def _best_tags(scores: Floats, opens_block: Sequence[bool]) -> NDArray[np.intp]:
+    """Each word's own best tag is the answer, except in the few blocks where that is not valid."""
+    tags: NDArray[np.intp] = scores.argmax(axis=1)
+    opens = np.array([True, *opens_block[1:]])
+    before = np.where(opens, 0, np.roll(tags, 1))
+    is_stray = (tags > 0) & (tags % 2 == 0) & (before != tags) & (before != tags - 1)
+    edges = [*np.flatnonzero(opens), len(tags)]
+    for block in set(opens.cumsum()[is_stray]):
+        words = slice(edges[block - 1], edges[block])
+        tags[words] = _viterbi(scores[words])
+    return tags
+
+
 def decode(logits: Floats, opens_block: Sequence[bool], types: Sequence[str]) -> list[Span]:
     """A span's score is the probability of the least certain of its words' tags."""
     shifted = logits - logits.max(axis=1, keepdims=True)
     scores = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
     spans: list[Span] = []
-    for at, tag in enumerate(_best_tags(scores, opens_block)):
-        if tag == 0:
-            continue
+    tags = _best_tags(scores, opens_block)
+    for at in np.flatnonzero(tags).tolist():
+        tag = tags[at]
         score = float(np.exp(scores[at, tag]))
         if tag % 2:
             spans.append(Span(at, at + 1, types[tag // 2], score))
