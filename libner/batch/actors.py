@@ -9,13 +9,23 @@ from libner.batch import worker
 from libner.batch.worker import Failure, Task
 from libner.documents import Mention
 from libner.errors import LibnerError
+from libner.tagger.config import BUNDLED_PARSER, read_config
 from libner.tagger.decoding import Floats
+from libner.tagger.prepare import PreparedModel
 
 if TYPE_CHECKING:
     from libner.tagger.shipping import ShippedModel
     from libner.tagger.windows import Window
 
 _TRIAL = [(0, "Mary Seacole sailed.")]
+
+
+def _spare_torch(model: "PreparedModel | ShippedModel") -> None:
+    from libner.tagger.parser import import_spacy_without_torch
+
+    config = read_config(model.folder) if isinstance(model, PreparedModel) else model.config
+    if config.parser == BUNDLED_PARSER:
+        import_spacy_without_torch()
 
 
 class Actor:
@@ -40,6 +50,7 @@ class Worker(Actor, worker.Worker):
     """Does it all, on a CPU."""
 
     def _set_up(self, model: Any, threads: int) -> None:
+        _spare_torch(model)
         if isinstance(outcome := self.load(model, threads) or self.tag(_TRIAL)[0], Failure):
             raise LibnerError(outcome.cause)
 
@@ -48,6 +59,7 @@ class Parser(Actor):
     """Does a CPU's part of the work, before a GPU's and after it."""
 
     def _set_up(self, model: "ShippedModel", threads: int) -> None:
+        _spare_torch(model)
         self._parser = model.load_parser()
         self.parse(_TRIAL)
 

@@ -6,11 +6,13 @@ spaCy is imported only on use: the process that holds a GPU has no need of it.
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from libner.errors import LibnerError
@@ -24,6 +26,20 @@ if TYPE_CHECKING:
 
 _WEIGHTS = "parser.safetensors"
 _SETTINGS = "parser.json"
+_FOUR_ATTRIBUTES = "spacy.HashEmbedCNN.v2"
+
+
+def import_spacy_without_torch() -> None:
+    """spaCy imports PyTorch if it can, which costs over a second and 200 MB.
+
+    No pipeline that needs PyTorch will load afterwards, so this is for our own processes only.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = cast(Any, None)
+        try:
+            import spacy  # noqa: F401
+        finally:
+            del sys.modules["torch"]
 
 
 def blank_parser(settings: dict[str, Any]) -> tuple[Language, DependencyParser]:
@@ -48,6 +64,19 @@ def save_parser(parser: DependencyParser, settings: dict[str, Any], folder: Path
     (folder / _SETTINGS).write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
 
 
+def _trimmed(pipeline: Language) -> Language:
+    """spaCy works out twenty attributes of each new word; a parser like ours reads four."""
+    from spacy.attrs import NORM, PREFIX, SHAPE, SUFFIX
+
+    embedding = pipeline.get_pipe_config("parser").get("model", {}).get("tok2vec", {})
+    if pipeline.pipe_names == ["parser"] and embedding.get("@architectures") == _FOUR_ATTRIBUTES:
+        vocab: Any = pipeline.vocab
+        vocab.lex_attr_getters = {
+            a: vocab.lex_attr_getters[a] for a in (NORM, PREFIX, SUFFIX, SHAPE)
+        }
+    return pipeline
+
+
 def _load_compact(folder: Path) -> Language:
     from spacy.tokens import Doc
     from spacy.training import Example
@@ -60,7 +89,7 @@ def _load_compact(folder: Path) -> Language:
     tensors: dict[str, Any] = load_file(folder / _WEIGHTS)
     for key, layer, name in _parameters(parser):
         layer.set_param(name, tensors[key])
-    return pipeline
+    return _trimmed(pipeline)
 
 
 def load_pipeline(name: str) -> Language:
@@ -85,23 +114,26 @@ def restore_pipeline(settings: str, weights: bytes) -> Language:
     """From a pipeline's `config.to_str()` and `to_bytes()`."""
     from spacy.util import load_config_from_str, load_model_from_config
 
-    return load_model_from_config(load_config_from_str(settings)).from_bytes(weights)
+    return _trimmed(load_model_from_config(load_config_from_str(settings)).from_bytes(weights))
 
 
 def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
     """Each word's head is a position in its own sentence; a root is its own head."""
     from spacy.tokens import Doc
 
-    words = [word for sentence in sentences for word in sentence]
-    opens = [position == 0 for sentence in sentences for position in range(len(sentence))]
     with pipeline.memory_zone():  # or the string store grows with every new word
-        parsed = pipeline(Doc(pipeline.vocab, words=words, sent_starts=list(opens)))
-        heads = [token.head.i for token in parsed]
-        relations = [token.dep_ for token in parsed]
-    starts = accumulate(map(len, sentences), initial=0)
-    return [
-        Sentence(
-            words[start:end], [head - start for head in heads[start:end]], relations[start:end]
+        # A Doc for each: spaCy steps through its Docs side by side, and was trained on them so.
+        docs = (
+            Doc(pipeline.vocab, list(words), sent_starts=[at == 0 for at in range(len(words))])
+            for words in sentences
         )
-        for start, end in pairwise(starts)
-    ]
+        parses = [doc.to_array(["HEAD", "DEP"]) for doc in pipeline.pipe(docs)]
+        name_of = cache(pipeline.vocab.strings.__getitem__)
+        return [
+            Sentence(
+                words,
+                (columns[:, 0].astype(np.int64) + np.arange(len(words))).tolist(),
+                list(map(name_of, columns[:, 1].tolist())),
+            )
+            for words, columns in zip(sentences, parses, strict=True)
+        ]
