@@ -7,7 +7,10 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
+from torch_geometric.nn import GCNConv
 
+from libner.tagger.int8_bert import Int8BertLayer, is_bert
+from libner.tagger.int8_layers import HalfEmbedding, RowScaledLinear, SmoothedLinear
 from libner.tagger.joint import JointModel, collate
 from libner.tagger.windows import Sentence, Window, WindowMaker
 
@@ -17,56 +20,21 @@ _SAMPLE = (
 )
 
 
-class _Int8Product(torch.autograd.Function):
-    @staticmethod
-    def forward(_: Any, inputs: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
-        return inputs @ (weights * scales)
+class _DenseConvolution(nn.Module):
+    """A window's graph is small, and ONNX Runtime multiplies much faster than it scatters."""
 
-    @staticmethod
-    def symbolic(graph: Any, inputs: Any, weights: Any, scales: Any) -> Any:
-        product = graph.op("com.microsoft::DynamicQuantizeMatMul", inputs, weights, scales)
-        rows = [None] * (inputs.type().dim() - 1)
-        return product.setType(inputs.type().with_sizes([*rows, weights.type().sizes()[1]]))
-
-
-class _Int8Linear(nn.Module):
-    """Inputs share one int8 scale, so their outliers must be tamed first, each kind its own way.
-
-    The residual stream has a few channels that are always large: half of each channel's size
-    moves into the weights (SmoothQuant, Xiao et al., 2023). Inside the feed-forward block a few
-    subwords are large instead: each row is scaled by itself.
-    """
-
-    def __init__(self, linear: nn.Linear, channel_sizes: Tensor, largest_weight: int) -> None:
+    def __init__(self, convolution: GCNConv) -> None:
         super().__init__()
-        self.by_row = linear.in_features > linear.out_features
-        moved = torch.ones(1) if self.by_row else channel_sizes.clamp(min=1e-3).sqrt()
-        weights = linear.weight.T * moved[:, None]
-        scales = weights.abs().amax(dim=0).clamp(min=1e-12) / largest_weight
-        self.weights = nn.Buffer((weights / scales).round().to(torch.int8).contiguous())
-        self.scales = nn.Buffer(scales)
-        self.evening = nn.Buffer(1 / moved)
-        self.bias = linear.bias
+        self.linear, self.bias = convolution.lin, convolution.bias
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor
-        if self.by_row:
-            sizes = inputs.amax(dim=-1, keepdim=True).clamp(min=1.0)
-            outputs = _Int8Product.apply(inputs / sizes, self.weights, self.scales) * sizes
-        else:
-            outputs = _Int8Product.apply(inputs * self.evening, self.weights, self.scales)
-        return outputs if self.bias is None else outputs + self.bias
-
-
-class _HalfEmbedding(nn.Module):
-    """The vocabulary's table is a third of the encoder; each worker holds it in half the room."""
-
-    def __init__(self, embedding: nn.Embedding) -> None:
-        super().__init__()
-        self.weight = nn.Buffer(embedding.weight.half())
-
-    def forward(self, pieces: Tensor) -> Tensor:
-        return nn.functional.embedding(pieces, self.weight).float()
+    def forward(self, nodes: Tensor, arcs: Tensor) -> Tensor:
+        words = nodes.size(0)
+        places = torch.cat([arcs[1] * words + arcs[0], torch.arange(words) * (words + 1)])
+        links = torch.zeros(words * words).scatter_add(0, places, torch.ones_like(places).float())
+        links = links.view(words, words)
+        shares = links.sum(dim=1, keepdim=True).rsqrt()
+        mixed: Tensor = shares * (links @ (shares * self.linear(nodes))) + self.bias
+        return mixed
 
 
 def _channel_sizes(model: JointModel, sample: tuple[Any, ...]) -> dict[nn.Module, Tensor]:
@@ -83,19 +51,29 @@ def _channel_sizes(model: JointModel, sample: tuple[Any, ...]) -> dict[nn.Module
     return sizes
 
 
+def _quantise(encoder: Any, sizes: dict[nn.Module, Tensor], largest_weight: int) -> None:
+    if sizes and is_bert(encoder.config):
+        layers = (Int8BertLayer(layer, sizes, largest_weight) for layer in encoder.encoder.layer)
+        encoder.encoder.layer = nn.ModuleList(layers)
+    for name, module in list(encoder.named_modules()):
+        if module in sizes and module.in_features > module.out_features:
+            encoder.set_submodule(name, RowScaledLinear(module, largest_weight))
+        elif module in sizes:
+            encoder.set_submodule(name, SmoothedLinear(module, sizes[module], largest_weight))
+    encoder.set_input_embeddings(HalfEmbedding(encoder.get_input_embeddings()))
+
+
 @torch.no_grad()
 def export_int8(model: JointModel, tokenizer: Tokenizer, graph: Path, full_range: bool) -> None:
     """Uses up `model`, whose layers are replaced."""
     words = _SAMPLE.split()
     windows = WindowMaker(tokenizer).windows([Sentence(words, [0] * len(words))], 256)[:1]
     sample: tuple[Any, ...] = tuple(collate(windows, torch.device("cpu")))[:-1]
-    encoder = model.encoder
-    encoder.set_attn_implementation("eager")
-    sizes, largest_weight = _channel_sizes(model, sample), 127 if full_range else 63
-    for name, module in list(encoder.named_modules()):
-        if module in sizes:
-            encoder.set_submodule(name, _Int8Linear(module, sizes[module], largest_weight))
-    encoder.set_input_embeddings(_HalfEmbedding(encoder.get_input_embeddings()))
+    model.encoder.set_attn_implementation("eager")
+    _quantise(model.encoder, _channel_sizes(model, sample), 127 if full_range else 63)
+    for name, module in list(model.named_modules()):
+        if isinstance(module, GCNConv):
+            model.set_submodule(name, _DenseConvolution(module))
     named = zip(Window._fields, sample, strict=True)
     last_axes = {name: {tensor.dim() - 1: f"{name}_size"} for name, tensor in named}
     with warnings.catch_warnings(action="ignore"):  # tracing warns of each Python condition

@@ -9,6 +9,8 @@ import numpy as np
 from libner.tagger.decoding import Floats
 from libner.tagger.windows import Window
 
+_SLOWER_WHEN_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
+
 
 class OnnxBackend:
     def __init__(self, graph: Path | bytes, threads: int) -> None:
@@ -21,7 +23,9 @@ class OnnxBackend:
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for every length of window
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_WHEN_FUSED
+        )
         self._session._model_bytes = None  # a second copy, kept only to change providers
         self._inputs = [given.name for given in self._session.get_inputs()]  # those it uses
 

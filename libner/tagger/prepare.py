@@ -16,7 +16,7 @@ from libner.tagger.config import fingerprint, read_config
 from libner.tagger.hardware import INT8, INT8_FULL_RANGE
 
 GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
-_GRAPH_VERSION = 1  # raise it whenever the exported graph changes
+_GRAPH_VERSION = 2  # raise it whenever the exported graph changes
 _EXPLAINED = 3  # the exit status of a preparation that printed its own message
 
 
