@@ -1,6 +1,7 @@
 """A model's features for a training and a test file, kept on disk, to fit output layers over."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,7 +22,8 @@ from libner.training.start import Start
 class CachedFeatures:
     def __init__(self, start: Start, folder: Path) -> None:
         self.start, self._folder = start, folder
-        self._parser = WordParser(start.config, load_tokenizer(start.encoder_files))
+        ungated = replace(start.config, common_words=())
+        self._parser = WordParser(ungated, load_tokenizer(start.encoder_files))
 
     def encoded(self, documents: Sequence[Labelled]) -> list[Encoded]:
         weights = save(stored_tensors(self.start.model))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from libner.errors import LibnerError
 
-FORMAT_VERSION = 1
-TAGGER_VERSION = 1  # raise it when the same model would find other mentions in the same text
+FORMAT_VERSION = 2
+TAGGER_VERSION = 2  # raise it when the same model would find other mentions in the same text
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
 CARD_FILE = "CARD.md"
@@ -38,6 +38,7 @@ class ModelConfig:
     vocabulary: tuple[str, ...] = field(default=(), repr=False)  # the words that have one
     routes: tuple[dict[str, float], ...] = field(default=(), repr=False)  # one per cluster
     shapes_in_encoder: bool = False  # it then knows a word's case even if its pieces do not
+    common_words: tuple[str, ...] = field(default=(), repr=False)  # for the gate; none: no gate
 
     @property
     def has_encoder(self) -> bool:
@@ -63,7 +64,7 @@ def read_config(folder: Path) -> ModelConfig:
         if fields["format_version"] > FORMAT_VERSION:
             raise LibnerError(f"The model in {folder} is from a newer libner: upgrade libner.")
         fields["types"] = tuple(fields["types"])
-        for name in ("vocabulary", "routes"):
+        for name in ("vocabulary", "routes", "common_words"):
             fields[name] = tuple(fields.get(name, ()))
         return ModelConfig(**fields)
     except (OSError, ValueError, TypeError, KeyError) as error:

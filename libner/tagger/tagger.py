@@ -1,7 +1,7 @@
-"""Words to spans: parse, cut into windows, run a back end, decode."""
+"""Words to spans: gate, parse, cut into windows, run a back end, decode."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode
+from libner.tagger.gate import Gate
 from libner.tagger.parser import load_pipeline, parse
 from libner.tagger.routing import nearest
 from libner.tagger.spelling import plain
@@ -31,6 +32,7 @@ class WordParser:
         self.config = config
         self.pipeline = pipeline or load_pipeline(config.parser)
         self.window_maker = WindowMaker(tokenizer, config)
+        self.gate = Gate(config.common_words)
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         spelt = [[plain(word) for word in sentence] for sentence in sentences]
@@ -40,22 +42,35 @@ class WordParser:
         """Each passage is parsed and cut into windows alone, so none can affect another."""
         windows = []
         for passage in passages:
-            sentences = self.parsed([sentence for paragraph in passage for sentence in paragraph])
+            sentences = self.parsed([s for p in passage for s in compress(p, self.gate.passes(p))])
             windows += self.window_maker.windows(sentences, self.config.window)
         return windows
 
     def spans(self, passages: Sequence[Passage], logits: Floats) -> list[list[Span]]:
-        openings = [
-            [at == 0 for paragraph in passage for at in range(sum(map(len, paragraph)))]
-            for passage in passages
-        ]
-        ends = accumulate(map(len, openings))
-        return [
-            decode(self._routed(passage, logits[end - len(opens) : end]), opens, self.config.types)
-            if opens
-            else []
-            for passage, opens, end in zip(passages, openings, ends, strict=True)
-        ]
+        """`logits` are those of the passages' `windows`."""
+        found, start = [], 0
+        for passage in passages:
+            places, opens = self._passed_words(passage)
+            own = logits[start : (start := start + len(places))]
+            spans = decode(self._routed(passage, own), opens, self.config.types) if places else []
+            found.append(
+                [s._replace(start=places[s.start], end=places[s.end - 1] + 1) for s in spans]
+            )
+        return found
+
+    def _passed_words(self, passage: Passage) -> tuple[list[int], list[bool]]:
+        """Each one's place in the passage, and whether a break that no name spans is before it."""
+        places: list[int] = []
+        opens: list[bool] = []
+        at = 0
+        for paragraph in passage:
+            after_break = True
+            for words, passes in zip(paragraph, self.gate.passes(paragraph), strict=True):
+                if passes:
+                    places += range(at, at + len(words))
+                    opens += [after_break] + [False] * (len(words) - 1)
+                at, after_break = at + len(words), not passes
+        return places, opens
 
     def _routed(self, passage: Passage, logits: Floats) -> Floats:
         """Clusters share all but the output layer, so the network scores a word for each."""

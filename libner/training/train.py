@@ -23,6 +23,7 @@ from libner.training.destination import (
 )
 from libner.training.evaluate import predict
 from libner.training.fitting import fit_network, fit_outputs
+from libner.training.gating import with_gate_if_harmless
 from libner.training.loop import training_device
 from libner.training.outcome import CurvePoint, Outcome
 from libner.training.scoring import dev_scores
@@ -71,6 +72,7 @@ def _train_stage(
     settings: TrainingSettings, data: Data, clusters: list[Cluster], work: Path, report: Report
 ) -> Outcome:
     start = begin(settings, {kind for each in data.train for kind in each.types})
+    start = start._replace(config=with_gate_if_harmless(start.config, data.train))
     config, backend = start.config, TorchBackend(start.model.to(training_device()))
     tagger = WordTagger(config, load_tokenizer(start.encoder_files), backend)
     parent = _saved_tagger(start.source) if start.source else None
