@@ -15,7 +15,7 @@ _CONFUSIONS = (
 _MISREADINGS = [pair.split(">") for pair in _CONFUSIONS.split()]
 
 
-def _misread(word: str, random: Random) -> str:
+def misread(word: str, random: Random) -> str:
     if len(word) < 3:
         return word
     places = [
@@ -36,7 +36,7 @@ def augment(sentences: Sequence[Sentence], random: Random) -> list[Sentence]:
     for sentence in sentences:
         words = sentence.words
         if noisy:
-            words = [_misread(w, random) if random.random() < _MISREAD_WORDS else w for w in words]
+            words = [misread(w, random) if random.random() < _MISREAD_WORDS else w for w in words]
         if random.random() < _SHOUTED_SENTENCES:
             words = [word.upper() for word in words]
         changed.append(replace(sentence, words=words))

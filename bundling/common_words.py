@@ -1,0 +1,31 @@
+"""The words whose capital says nothing of a name, for the gate."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from bundling.lessons import Lesson
+
+_FEWEST_USES = 8
+_MOST_NAMES = 0.005  # as a share of a word's uses
+
+
+def common_words(lessons: Iterable[Lesson]) -> tuple[str, ...]:
+    """A name needs one word to pass by, so only its last capital counts: Hague, and not The."""
+    uses, as_name, in_small_letters = Counter[str](), Counter[str](), Counter[str]()
+    for lesson in lessons:
+        words = lesson.text.words
+        named = {at for span in lesson.spans for at in range(span.start, span.end)}
+        for at, word in enumerate(words):
+            if word == word.lower():
+                in_small_letters[word] += 1
+            elif at not in named:
+                uses[word] += 1
+        for span in lesson.spans:
+            as_name.update([w for w in words[span.start : span.end] if w != w.lower()][-1:])
+    return tuple(
+        word
+        for word, count in sorted(uses.items())
+        if count >= _FEWEST_USES
+        and as_name[word] <= _MOST_NAMES * count
+        and (in_small_letters[word.lower()] >= count or count >= 10 * _FEWEST_USES)
+    )
