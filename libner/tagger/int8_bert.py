@@ -48,5 +48,7 @@ class Int8BertLayer(nn.Module):
     def forward(self, window: Tensor, *_: Any, **__: Any) -> Tensor:
         states = window[0]
         states = self.first_norm(states + self.merge(self._attend(states)))
-        states = self.second_norm(states + self.narrow(nn.functional.gelu(self.widen(states))))
-        return states.unsqueeze(0)
+        outputs: Tensor = self.second_norm(
+            states + self.narrow(nn.functional.gelu(self.widen(states)))
+        )
+        return outputs.unsqueeze(0)

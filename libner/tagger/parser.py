@@ -66,7 +66,7 @@ def save_parser(parser: DependencyParser, settings: dict[str, Any], folder: Path
 
 def _trimmed(pipeline: Language) -> Language:
     """spaCy works out twenty attributes of each new word; a parser like ours reads four."""
-    from spacy.attrs import NORM, PREFIX, SHAPE, SUFFIX
+    from spacy.attrs import NORM, PREFIX, SHAPE, SUFFIX  # type: ignore[import-not-found]
 
     embedding = pipeline.get_pipe_config("parser").get("model", {}).get("tok2vec", {})
     if pipeline.pipe_names == ["parser"] and embedding.get("@architectures") == _FOUR_ATTRIBUTES:
@@ -128,7 +128,7 @@ def parse(pipeline: Language, sentences: Sequence[Sequence[str]]) -> list[Senten
             for words in sentences
         )
         parses = [doc.to_array(["HEAD", "DEP"]) for doc in pipeline.pipe(docs)]
-        name_of = cache(pipeline.vocab.strings.__getitem__)
+        name_of: Any = cache(pipeline.vocab.strings.__getitem__)
         return [
             Sentence(
                 words,
