@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.arithmetic import Encoder
 from benchmarks.peers.calibration import Band, bands, expected_error
 from benchmarks.peers.ontonotes import as_conll
 from benchmarks.peers.scorer import Pair, accuracy
+from benchmarks.stage_clock import StageClock
 
 
 @pytest.mark.parametrize(
@@ -55,3 +57,18 @@ def test_calibration_error_weighs_bands_by_their_mentions():
 def test_a_threshold_keeps_the_scores_that_reach_it(threshold, precision, recall):
     result = accuracy(SimpleNamespace(f1=lambda *counts: 0), PAIRS, "strict", threshold)
     assert (result.precision, result.recall) == (precision, recall)
+
+
+def test_time_counts_for_the_innermost_stage_only():
+    ticks = []
+    clock = StageClock(lambda: len(ticks))
+    inner = clock.timed("inner", lambda: ticks.extend("123"))
+    clock.timed("outer", lambda: (ticks.append(1), inner(), ticks.append(1)))()
+    ticks.append(1)
+    inner()
+    assert clock.seconds == {"outer": 2, "inner": 6}
+
+
+def test_multiply_adds_count_each_piece_and_each_pair_in_a_window():
+    bert_base = Encoder(layers=12, width=768, inner_width=3072)
+    assert bert_base.multiply_adds([100, 1]) == 101 * 84_934_656 + 10_001 * 12 * 2 * 768

@@ -16,8 +16,17 @@ from benchmarks.peers.collection import SETS, count_words, even_sample, filled, 
 from benchmarks.peers.machine import processor
 from benchmarks.peers.results import Result, Results
 from benchmarks.peers.scorer import load_tool
-from benchmarks.peers.systems import ONE_CORE, System, all_systems
+from benchmarks.peers.systems import ONE_CORE, Libner, System, all_systems
 from libner.errors import LibnerError
+
+_STAGES = "stages"
+
+
+def _short(given: str) -> tuple[str, int]:
+    key, _, words = given.partition("=")
+    if words and int(words) < 1:
+        raise ValueError(words)
+    return key, int(words or sys.maxsize)
 
 
 def _arguments() -> argparse.Namespace:
@@ -33,7 +42,15 @@ def _arguments() -> argparse.Namespace:
     add("--filler", type=Path, nargs="+", default=[], help="texts that no system learned from")
     add("--models", nargs="+", default=["base", "fast"], help="libner's, by name or folder")
     add("--spacy-python", type=Path, default=Path(sys.executable), help="has spaCy's models")
-    add("--only", nargs="*", metavar="SYSTEM", help="run only these; with none, only report")
+    add("--only", nargs="*", metavar="SYSTEM", help="these or 'stages'; with none, only report")
+    add(
+        "--short",
+        nargs="+",
+        type=_short,
+        default=[],
+        metavar="SYSTEM[=WORDS]",
+        help="run these without the filler, or on a sample of about WORDS words",
+    )
     add("--again", action="store_true", help="discard the kept results of what is to run")
     add("--dev", action="store_true", help="the dev sets, with no filler and no one-core run")
     add("--sample", type=int, metavar="WORDS", help="try the command out on about this many")
@@ -50,20 +67,21 @@ def _collect(asked: argparse.Namespace, split: str) -> Results:
     return Results(asked.folder, tool, documents, SETS[split])
 
 
-def _chosen(systems: list[System], only: list[str] | None) -> list[System]:
-    keys = [system.key for system in systems]
+def _check_names(systems: list[System], given: list[str]) -> None:
+    keys = [*(system.key for system in systems), _STAGES]
     if len(set(keys)) < len(keys):
         raise SystemExit(f"Two systems have one name: {', '.join(keys)}.")
-    if unknown := set(only or ()) - set(keys):
+    if unknown := set(given) - set(keys):
         raise SystemExit(f"There is no system {unknown.pop()}: use {', '.join(keys)}.")
-    return [system for system in systems if only is None or system.key in only]
 
 
 def _write(results: Results, measured: dict[System, Result | None], folder: Path) -> str:
     opening = f"{count_words(results.documents):,} words, on two cores of {processor()}."
-    text = "\n\n".join([opening, *report.sections(results.tool, measured, results.sets)]) + "\n"
+    profiles = {system: kept for system in measured if (kept := results.read_profile(system))}
+    sections = report.sections(results.tool, measured, profiles, results.sets)
+    text = "\n\n".join([opening, *sections]) + "\n"
     (folder / "report.md").write_text(text, encoding="utf-8")
-    points = {s: each for s, each in measured.items() if each and each.f1 and s.key != ONE_CORE}
+    points = {s: each for s, each in measured.items() if each and s.key != ONE_CORE}
     if points:
         chart.draw(points, folder / "chart.svg")
     return text
@@ -72,7 +90,10 @@ def _write(results: Results, measured: dict[System, Result | None], folder: Path
 def main() -> int:
     asked = _arguments()
     systems = all_systems(asked.models, asked.spacy_python, scaling=not asked.dev)
-    chosen = _chosen(systems, asked.only)
+    short = dict(asked.short)
+    _check_names(systems, [*(asked.only or ()), *short])
+    chosen = [system for system in systems if asked.only is None or system.key in asked.only]
+    ours = [system for system in systems if isinstance(system, Libner) and system.key != ONE_CORE]
     results = _collect(asked, "dev" if asked.dev else "test")
     for system in chosen if asked.again else []:
         results.path(system).unlink(missing_ok=True)
@@ -81,12 +102,16 @@ def main() -> int:
     for system in [each for each in chosen if not measured[each]]:
         print(f"Running {system.key}", file=sys.stderr)
         try:
-            results.measure(system)
+            results.measure(system, short.get(system.key))
         except (OSError, subprocess.CalledProcessError) as error:  # the others still count
             print(f"{system.key} was not run: {error}", file=sys.stderr)
             failed = True
         measured[system] = results.read(system)
         _write(results, measured, asked.folder)
+    for system in ours if asked.only is None or _STAGES in asked.only else []:
+        if asked.again:
+            results.profile_path(system).unlink(missing_ok=True)
+        results.profile(system)
     print(_write(results, measured, asked.folder), end="")
     return int(failed)
 

@@ -32,9 +32,10 @@ def draw(results: Mapping[System, Result], path: Path) -> None:
             ours = isinstance(system, Libner)
             colour, point = _BLUE if ours else _GREY, (result.speed, result.headline)
             axes.scatter(*point, s=70 if ours else 40, color=colour, zorder=2)
+            # The bf16 point may lie beside the fp32 one, whose label it would run into.
+            label = "bert-base, bf16" if system == BF16 else system.label.removeprefix("dslim/")
             axes.annotate(
-                # The bf16 point is level with the fp32 one, whose label it would run into.
-                "in bf16" if system == BF16 else system.label.removeprefix("dslim/"),
+                f"{label} (sample)" if result.is_sampled else label,
                 point,
                 xytext=(0, -15 if system == BF16 else 8),
                 textcoords="offset points",

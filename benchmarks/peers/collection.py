@@ -63,6 +63,10 @@ def filled(
     return whole
 
 
+def without_filler(documents: Sequence[Document]) -> list[Document]:
+    return [document for document in documents if document.part != _FILLER]
+
+
 def _cut(tool: ModuleType, document: Document, start: int, end: int) -> Document:
     text = document.text[start:end]
     letters, before = tool.letters(text), len(tool.letters(document.text[:start]))

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from types import ModuleType
 
+from benchmarks import stages
 from benchmarks.peers.calibration import bands, expected_error
 from benchmarks.peers.collection import HEADLINE, measure_of
+from benchmarks.peers.processes import CORES
 from benchmarks.peers.results import Result
 from benchmarks.peers.scorer import accuracy
 from benchmarks.peers.systems import ONE_CORE, REFERENCE, Libner, System
@@ -13,6 +15,7 @@ from benchmarks.steps import markdown_table
 
 Measured = Mapping[System, Result | None]
 _THRESHOLDS = (0, 0.5, 0.7, 0.9, 0.95)
+_TARGET = 3.5  # times the reference
 
 
 def _head(name: str) -> str:
@@ -25,13 +28,13 @@ def _cells(
     if not result:
         yield "not run"
         return
-    mark = "" if result.f1 else " ‡"
+    mark = " ‡" if result.is_short else ""
     yield f"{result.speed:,.0f}{mark}"
     yield f"{result.speed / reference.speed:.1f}{mark}" if reference else ""
-    if result.f1:
-        for name in sets:
-            yield f"{result.f1[name]:.1f}{' †' if name in system.trained_on else ''}"
-        yield f"{result.headline:.1f}"
+    mark = " ‡" if result.is_sampled else ""
+    for name in sets:
+        yield f"{result.f1[name]:.1f}{' †' if name in system.trained_on else ''}{mark}"
+    yield f"{result.headline:.1f}{mark}"
 
 
 def _comparison(measured: Measured, sets: Sequence[str]) -> Iterator[str]:
@@ -46,11 +49,12 @@ def _comparison(measured: Measured, sets: Sequence[str]) -> Iterator[str]:
         f"F1 is strict unless marked. The mean is of {', '.join(HEADLINE)}. "
         "† The system learned from this corpus's train split."
     )
-    for result in measured.values():
-        if result and not result.f1:
+    for system, result in measured.items():
+        if result and result.is_short:
+            text = "an even sample of the sets" if result.is_sampled else "the sets alone"
             yield (
-                f"‡ On an even sample of {result.words:,} words, in which start-up weighs more: "
-                "this processor has no bf16 instructions."
+                f"‡ {system.label} ran on {text} ({result.words:,} words), "
+                "so start-up weighs more in its speed."
             )
 
 
@@ -89,13 +93,38 @@ def _calibration(tool: ModuleType, result: Result) -> Iterator[str]:
     yield f"Expected calibration error over {', '.join(strict)}: {expected_error(pooled):.3f}."
 
 
-def sections(tool: ModuleType, measured: Measured, sets: Sequence[str]) -> Iterator[str]:
+def _stages(measured: Measured, profiles: Mapping[System, stages.Profile]) -> Iterator[str]:
+    yield stages.table({system.label: profile for system, profile in profiles.items()})
+    for system, profile in profiles.items():
+        if not (result := measured[system]):
+            continue
+        share = result.speed / (CORES * profile.limit)
+        yield f"{system.label}: the whole command reaches {share:.0%} of the limit of two cores."
+        if reference := measured[REFERENCE]:
+            per_word = (profile.total - profile.seconds[stages.NETWORK]) / profile.words
+            rest = profile.start_up + per_word * result.words / CORES
+            allowed = result.words / reference.speed / _TARGET
+            yield (
+                f"Start-up and every stage but the network take {rest:.0f} s: {rest / allowed:.0%} "
+                f"of the {allowed:.0f} s that {_TARGET} times {REFERENCE.label} allows."
+            )
+
+
+def sections(
+    tool: ModuleType,
+    measured: Measured,
+    profiles: Mapping[System, stages.Profile],
+    sets: Sequence[str],
+) -> Iterator[str]:
     yield "## Accuracy and speed"
     yield from _comparison(measured, sets)
     ours = {s: result for s, result in measured.items() if isinstance(s, Libner) and result}
     if ours:
         yield "## Memory and workers"
         yield from _costs(ours)
+    if profiles:
+        yield "## Stages and the arithmetic limit"
+        yield from _stages(measured, profiles)
     for system, result in ours.items():
         if system.key != ONE_CORE:
             yield f"## Scores of {system.label}"

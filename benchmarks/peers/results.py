@@ -9,7 +9,15 @@ from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 
-from benchmarks.peers.collection import HEADLINE, Document, count_words, even_sample, measure_of
+from benchmarks import stages
+from benchmarks.peers.collection import (
+    HEADLINE,
+    Document,
+    count_words,
+    even_sample,
+    measure_of,
+    without_filler,
+)
 from benchmarks.peers.machine import has_bf16, processor
 from benchmarks.peers.processes import Cost
 from benchmarks.peers.scorer import Found, Pair, accuracy, pair
@@ -23,8 +31,10 @@ _WORDS_IN_EMULATED_BF16 = 4_000
 class Result:
     words: int
     cost: Cost
-    pairs: dict[str, list[Pair]]  # by set; this and `f1` are empty if it ran on a sample
+    pairs: dict[str, list[Pair]]  # by set
     f1: dict[str, float]
+    is_short: bool  # it ran without the filler
+    is_sampled: bool  # and on only a part of each set
 
     @property
     def speed(self) -> float:
@@ -49,19 +59,29 @@ class Results:
         name = f"{system.key}-{system.version()}".rstrip("-")
         return self.folder / f"{name}.json"
 
-    def measure(self, system: System) -> None:
-        kept(self.path(system), lambda: self._run(system))
+    def profile_path(self, system: System) -> Path:
+        return self.path(system).with_suffix(".stages")
 
-    def _run(self, system: System) -> str:
-        emulated = system == BF16 and not has_bf16()
-        documents = self.documents
-        if emulated:  # too slow for the whole collection, and no user would run it so
-            documents = even_sample(self.tool, documents, _WORDS_IN_EMULATED_BF16)
+    def measure(self, system: System, most_words: int | None = None) -> None:
+        """With `most_words`, on the labelled sets alone, or on a sample if they hold more."""
+        if most_words is None and system == BF16 and not has_bf16():
+            most_words = _WORDS_IN_EMULATED_BF16  # too slow for more, and no user would run it so
+        kept(self.path(system), lambda: self._run(system, most_words))
+
+    def _documents(self, most_words: int | None) -> Sequence[Document]:
+        if most_words is None:
+            return self.documents
+        labelled = without_filler(self.documents)
+        is_whole = count_words(labelled) <= most_words
+        return labelled if is_whole else even_sample(self.tool, labelled, most_words)
+
+    def _run(self, system: System, most_words: int | None) -> str:
+        texts = [each.text for each in self._documents(most_words)]
         system.fetch()
         with tempfile.TemporaryDirectory() as scratch:
-            cost, found = system.run(self.tool, [each.text for each in documents], Path(scratch))
-        spans = [] if emulated else list(map(asdict, found))
-        return json.dumps({"words": count_words(documents), "cost": asdict(cost), "found": spans})
+            cost, found = system.run(self.tool, texts, Path(scratch))
+        spans = list(map(asdict, found))
+        return json.dumps({"most_words": most_words, "cost": asdict(cost), "found": spans})
 
     def read(self, system: System) -> Result | None:
         path = self.path(system)
@@ -72,12 +92,26 @@ class Results:
             Found(each["letters"], list(map(tuple, each["spans"])), each["scores"])
             for each in run["found"]
         ]
-        pairs = {name: self._pairs(name, found) for name in self.sets} if found else {}
+        documents = self._documents(run["most_words"])
+        both = list(zip(documents, found, strict=True))
+        pairs = {name: self._pairs(name, both) for name in self.sets}
         f1 = {name: accuracy(self.tool, own, measure_of(name)).f1 for name, own in pairs.items()}
-        return Result(run["words"], Cost(**run["cost"]), pairs, f1)
+        words = count_words(documents)
+        is_short = words < count_words(self.documents)
+        is_sampled = words < count_words(without_filler(self.documents))
+        return Result(words, Cost(**run["cost"]), pairs, f1, is_short, is_sampled)
 
-    def _pairs(self, name: str, found: Sequence[Found]) -> list[Pair]:
-        both = zip(self.documents, found, strict=True)
+    def _pairs(self, name: str, both: Sequence[tuple[Document, Found]]) -> list[Pair]:
+        whole = (document for document in self.documents if document.part == name)
+        types = {kind for document in whole for _, _, kind in document.gold[1]}
         own = [(document.gold, each) for document, each in both if document.part == name]
-        types = {kind for (_, spans), _ in own for _, _, kind in spans}
         return [pair(self.tool, gold, each, types) for gold, each in own]
+
+    def profile(self, system: System) -> None:
+        texts = [document.text for document in self.documents]
+        path = self.profile_path(system)
+        kept(path, lambda: json.dumps(asdict(stages.measure(system.model, texts))))
+
+    def read_profile(self, system: System) -> stages.Profile | None:
+        path = self.profile_path(system)
+        return stages.Profile(**json.loads(path.read_bytes())) if path.exists() else None
