@@ -1,5 +1,6 @@
 """What runs in Ray's processes. Each tries its model once, so that a bad machine fails no file."""
 
+import gc
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,12 +38,16 @@ class Actor:
 
     def start(self, model: Any, threads: int) -> str | Failure:
         """Give the node that it is on."""
+        gc.disable()  # what is loaded stays, so searching it for garbage is wasted, now and later
         try:
             self._set_up(model, threads)
         except LibnerError as error:
             return Failure(str(error))
         except Exception as error:
             return Failure(f"The model does not load ({error!r:.200}): reinstall libner.")
+        finally:
+            gc.freeze()
+            gc.enable()
         return self.node()
 
 

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
@@ -45,11 +45,29 @@ def confined() -> Iterator[None]:
 
 
 @contextmanager
+def _without_extras() -> Iterator[None]:
+    """There is nothing to scale, no log to forward and no dashboard, and each is slow to start."""
+    from ray._private import node, utils
+
+    stand_ins = [
+        (node.Node, "start_monitor", lambda _: None),
+        (node.Node, "start_log_monitor", lambda _: None),
+        (utils, "get_dashboard_dependency_error", ImportError),  # the agent is then minimal
+    ]
+    with ExitStack() as restore:
+        for owner, name, stand_in in stand_ins:
+            if hasattr(owner, name):
+                restore.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, stand_in)
+        yield
+
+
+@contextmanager
 def local_ray(cpus: int, gpus: int, model_bytes: int = 0) -> Iterator[None]:
     scratch = _scratch_folder()
     with janitor(scratch), confined():
         try:
-            with environment(**marks(scratch)):
+            with environment(**marks(scratch)), _without_extras():
                 connect(
                     "local",
                     include_dashboard=False,
