@@ -58,6 +58,8 @@ class _Piece:
     end: int = 0
     digest: str | None = None
     tagging: Tagging | None = None
+    twin: "_Piece | None" = None  # an earlier one with the same text
+    is_taken: bool = False
 
 
 class Run:
@@ -68,6 +70,7 @@ class Run:
         self._model = model
         self._writer = IndexWriter(index, run_id)
         self._committed = time.monotonic()
+        self._sent: dict[str, _Piece] = {}  # by digest, until the index has their taggings
 
     def carry_out(self, plan: Plan, model_folder: Path) -> None:
         counts = self._report.counts
@@ -92,6 +95,7 @@ class Run:
     def commit(self) -> None:
         counts, absorbed = self._report.counts, self._writer.commit()
         counts.update(removed=absorbed, unchanged=-min(absorbed, counts["unchanged"]))
+        self._sent = {digest: piece for digest, piece in self._sent.items() if not piece.is_taken}
         self._committed = time.monotonic()
 
     def _checkpoint(self) -> None:
@@ -134,19 +138,27 @@ class Run:
                 yield _Piece(file, content, 0, len(content.text)), ""
 
     def _recalled(self, pieces: Iterable[tuple[_Piece, str]]) -> Iterator[tuple[_Piece, str]]:
-        """The same, without the text of those that have been tagged before."""
+        """The same, without the text of those that have been tagged or are being tagged."""
         for pack in packed(pieces, _CHARACTERS_PER_LOOKUP):
             found = taggings.find(self._index, [piece.digest for piece, _ in pack if piece.digest])
             for piece, text in pack:
                 piece.tagging = found.get(piece.digest or "")
-                yield piece, "" if piece.tagging else text
+                if piece.digest and not piece.tagging:
+                    piece.twin = self._sent.get(piece.digest)
+                    self._sent.setdefault(piece.digest, piece)
+                yield piece, "" if piece.tagging or piece.twin else text
 
     def _take(self, piece: _Piece, result: Result) -> None:
         file, content = piece.file, piece.content
         if isinstance(content, Outcome):
             self._end_file(file, content)
             return
-        if isinstance(result, Failure):
+        piece.is_taken = True
+        if piece.twin:
+            piece.tagging = piece.twin.tagging
+            if not piece.tagging:
+                file.failure = piece.twin.file.failure
+        elif isinstance(result, Failure):
             file.failure = result
         elif piece.digest and not piece.tagging:
             piece.tagging = Tagging(self._report.backend or "", self._id, result)
