@@ -64,9 +64,10 @@ _COLUMNS = (
     "Layers, libner / peer",
     "libner: network and decoding",
     "Pipeline (batch)",
-    "Ratio",
+    "Ratio (only the pipeline cuts its text)",
     "libner: network",
     "Peer: network (batch)",
+    "Ratio of the networks",
     "fp16 error",
     "CPU workers to feed it",
 )
@@ -153,6 +154,7 @@ def _row(name: str, layers: str, own: OwnRates, peer: PeerRates, worker: float |
         f"{own.with_decoding / peer.pipeline:.1f}",
         f"{own.network:,.0f}",
         f"{peer.network:,.0f} ({peer.network_batch})",
+        f"{own.network / peer.network:.1f}",
         f"{own.error:.4f}",
         str(ceil(own.network / worker)) if worker else "unknown",
     ]

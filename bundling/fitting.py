@@ -68,7 +68,7 @@ def logits_of(
     model: JointModel, maker: WindowMaker, gate: Gate, texts: Sequence[Text]
 ) -> list[Floats]:
     """For every word of each text. Those that the gate stops are surely no name."""
-    passes = [gate.passes([sentence.words for sentence in text.sentences]) for text in texts]
+    passes = [[gate.passes(sentence.words) for sentence in text.sentences] for text in texts]
     windows = [
         window
         for text, passed in zip(texts, passes, strict=True)

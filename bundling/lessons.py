@@ -39,7 +39,7 @@ class Lessons(IterableDataset):
 
     def _samples(self, lesson: Lesson, random: Random) -> Iterator[tuple[Window, NDArray[Any]]]:
         sentences, targets = lesson.text.sentences, lesson.targets
-        passes = self.gate.passes([sentence.words for sentence in sentences])
+        passes = [self.gate.passes(sentence.words) for sentence in sentences]
         sentences = varied(sentences, lesson.spans, self.names, random)
         if random.random() < _GATED_TEXTS:
             passes = [passed or random.random() < 0.1 for passed in passes]  # misread words pass

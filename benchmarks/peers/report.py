@@ -30,6 +30,7 @@ def _cells(
         return
     mark = " ‡" if result.is_short else ""
     yield f"{result.speed:,.0f}{mark}"
+    mark = " ‡" if reference and reference.is_short else mark
     yield f"{result.speed / reference.speed:.1f}{mark}" if reference else ""
     mark = " ‡" if result.is_sampled else ""
     for name in sets:

@@ -1,5 +1,6 @@
 """How each system is fetched, and then run as one whole process."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -19,7 +20,7 @@ from benchmarks.peers.processes import CORES, Cost, timed
 from benchmarks.peers.scorer import Found
 from benchmarks.runs import LIBNER
 from benchmarks.steps import libner
-from libner.tagger.config import find_model, fingerprint
+from libner.tagger.config import BUNDLED_MODELS, find_model, fingerprint
 
 Run = tuple[Cost, list[Found]]
 
@@ -62,7 +63,8 @@ class Libner(System):
     trained_on = ("conll2003", "litbank", "gum")
 
     def version(self) -> str:
-        return fingerprint(find_model(self.model))
+        source = b"".join(map(Path.read_bytes, sorted(BUNDLED_MODELS.parent.rglob("*.py"))))
+        return f"{fingerprint(find_model(self.model))}-{hashlib.sha256(source).hexdigest()[:8]}"
 
     def fetch(self) -> None:
         libner("models", "download", self.model)
@@ -101,7 +103,7 @@ class Pipeline(System):
         target = scratch / "tagged.json"
         program = (sys.executable, "-m", "benchmarks.peers.tag_with_pipeline", tool.__file__)
         command = [*program, self.model, self.dtype, _text_file(texts, scratch), target]
-        cost = timed(command, environment=_threads())
+        cost = timed(command, environment=_threads() | {"HF_HUB_OFFLINE": "1"})
         tagged = json.loads(target.read_bytes())
         return cost, [Found(letters, list(map(tuple, spans))) for letters, spans in tagged]
 

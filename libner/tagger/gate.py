@@ -11,10 +11,10 @@ class Gate:
     def __init__(self, common: Collection[str]) -> None:
         self._common = frozenset(common)
 
-    def passes(self, paragraph: Sequence[Sequence[str]]) -> list[bool]:
-        if not self._common:
-            return [True] * len(paragraph)
-        capitalised = [[w for w in words if w != w.lower()] for words in paragraph]
-        if not any(capitalised):  # typed in small letters, so capitals tell nothing
-            return [any(map(str.isalpha, "".join(words))) for words in paragraph]
-        return [not self._common.issuperset(map(plain, words)) for words in capitalised]
+    def has_telling_capital(self, words: Sequence[str]) -> bool:
+        return any(word != word.lower() and plain(word) not in self._common for word in words)
+
+    def passes(self, sentence: Sequence[str]) -> bool:
+        # Whoever opens a sentence with a small letter may write names so too.
+        opening = next((letter for word in sentence for letter in word if letter.isalpha()), "A")
+        return not self._common or not opening.isupper() or self.has_telling_capital(sentence)

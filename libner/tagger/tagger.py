@@ -1,7 +1,6 @@
 """Words to spans: gate, parse, cut into windows, run a back end, decode."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,7 +41,7 @@ class WordParser:
         """Each passage is parsed and cut into windows alone, so none can affect another."""
         windows = []
         for passage in passages:
-            sentences = self.parsed([s for p in passage for s in compress(p, self.gate.passes(p))])
+            sentences = self.parsed([s for p in passage for s in p if self.gate.passes(s)])
             windows += self.window_maker.windows(sentences, self.config.window)
         return windows
 
@@ -65,7 +64,8 @@ class WordParser:
         at = 0
         for paragraph in passage:
             after_break = True
-            for words, passes in zip(paragraph, self.gate.passes(paragraph), strict=True):
+            for words in paragraph:
+                passes = self.gate.passes(words)
                 if passes:
                     places += range(at, at + len(words))
                     opens += [after_break] + [False] * (len(words) - 1)

@@ -1,25 +1,32 @@
 """A model keeps its parent's gate only if that lets the new material's names through."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from libner.tagger.config import ModelConfig
 from libner.tagger.gate import Gate
 from libner.training.data import Labelled
 
-_MOST_LOST = 0.005  # of any type's names
+_MOST_WITHOUT_CAPITAL = 0.1  # of any type's names; in news, novels and OCR it is up to 0.05
 
 
-def with_gate_if_harmless(config: ModelConfig, train: Sequence[Labelled]) -> ModelConfig:
-    """Species or crafts in small letters would never reach the network."""
-    gate, names, lost = Gate(config.common_words), Counter[str](), Counter[str]()
+def with_gate_if_harmless(
+    config: ModelConfig, train: Sequence[Labelled], report: Callable[[str], None]
+) -> ModelConfig:
+    """Each name counts by its own words: sentences are often chosen for their other capitals."""
+    gate, names, hidden = Gate(config.common_words), Counter[str](), Counter[str]()
     for each in train:
-        sentences = each.document.sentences
-        verdicts = zip(sentences, gate.passes(sentences), strict=True)
-        stopped = [not passes for words, passes in verdicts for _ in words]
-        spans = [span for span in each.document.spans if span.type in each.types]
-        names.update(span.type for span in spans)
-        lost.update(span.type for span in spans if stopped[span.start])
-    is_harmful = any(lost[kind] > _MOST_LOST * names[kind] for kind in lost)
-    return replace(config, common_words=()) if is_harmful else config
+        words = [word for sentence in each.document.sentences for word in sentence]
+        for span in each.document.spans:
+            if span.type in each.types:
+                names[span.type] += 1
+                hidden[span.type] += not gate.has_telling_capital(words[span.start : span.end])
+    at_risk = sorted(kind for kind in names if hidden[kind] > _MOST_WITHOUT_CAPITAL * names[kind])
+    if not (at_risk and config.common_words):
+        return config
+    report(
+        f"note: many {' and '.join(at_risk)} names have no telling capital, "
+        "so the new model will read every sentence, which is slower"
+    )
+    return replace(config, common_words=())

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from libner.errors import LibnerError
-from libner.tagger.config import DEFAULT_MODEL, ModelConfig, find_model, read_config
+from libner.tagger.config import DEFAULT_MODEL, FORMAT_VERSION, ModelConfig, find_model, read_config
 from libner.tagger.download import fetch_encoder
 from libner.tagger.folder import build_model, encoder_folder, load_trainable, stored_tensors
 from libner.tagger.joint import JointModel
@@ -86,6 +86,7 @@ def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
         raise LibnerError("A model of clusters cannot be trained further: start from its parent.")
     config = _joined(configs, folders) if others else first
     config = replace(config, types=tuple(sorted({*first.types, *types})))
+    config = replace(config, format_version=FORMAT_VERSION)
     files = encoder_folder(first, folders[0])
     model = build_model(config, files)
     for folder in reversed(folders):

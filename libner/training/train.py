@@ -72,7 +72,7 @@ def _train_stage(
     settings: TrainingSettings, data: Data, clusters: list[Cluster], work: Path, report: Report
 ) -> Outcome:
     start = begin(settings, {kind for each in data.train for kind in each.types})
-    start = start._replace(config=with_gate_if_harmless(start.config, data.train))
+    start = start._replace(config=with_gate_if_harmless(start.config, data.train, report))
     config, backend = start.config, TorchBackend(start.model.to(training_device()))
     tagger = WordTagger(config, load_tokenizer(start.encoder_files), backend)
     parent = _saved_tagger(start.source) if start.source else None

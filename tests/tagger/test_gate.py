@@ -28,15 +28,16 @@ CONFIG = ModelConfig("", None, ("PER",), common_words=("The", "I", "It", "Don't"
         ("It sold on eBay .", True),
         ("IT STAFF LEAVE", True),
         ("we rowed to falmouth", True),
+        ("“ yesterday I met john smith", True),
         ("1871 . 14 - 3", False),
     ],
 )
 def test_only_a_sentence_whose_capitals_are_all_common_is_stopped(sentence, passes):
-    assert Gate(CONFIG.common_words).passes([sentence.split()]) == [passes]
+    assert Gate(CONFIG.common_words).passes(sentence.split()) == passes
 
 
 def test_without_common_words_all_pass():
-    assert Gate(()).passes([["The", "end"], ["1871"]]) == [True, True]
+    assert all(map(Gate(()).passes, [["The", "end"], ["1871"]]))
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +61,8 @@ def test_spans_keep_their_places_and_never_bridge_a_stopped_sentence(everything_
 
 @pytest.mark.parametrize(("name", "is_kept"), [("Ada", True), ("bittern", False)])
 def test_training_drops_a_gate_that_would_hide_its_names(name, is_kept):
-    document = LabelledDocument([["I", "saw", name, "."]], [Span(2, 3, "PER")])
-    config = with_gate_if_harmless(CONFIG, [Labelled(document, frozenset({"PER"}), Path())])
+    document = LabelledDocument([["Darwin", "saw", name, "."]], [Span(2, 3, "PER")])
+    train, notes = [Labelled(document, frozenset({"PER"}), Path())], []
+    config = with_gate_if_harmless(CONFIG, train, notes.append)
+    assert len(notes) == (not is_kept)
     assert config == (CONFIG if is_kept else replace(CONFIG, common_words=()))

@@ -36,6 +36,7 @@ def random_model(kind, vocabulary_size, config):
     [
         ("bert", {"arcs": "rich", "shapes_in_encoder": True}, 8),
         ("roberta", {"arcs": "none"}, 8),
+        ("roberta", {"shapes_in_encoder": True}, 8),
         ("electra", {"shapes_in_encoder": True}, 13),
         ("modernbert", {}, 8),
         ("bert", {"arcs": "rich", "branches": "gcn"}, 0),
