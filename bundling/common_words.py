@@ -3,24 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from bundling.lessons import Lesson
+from bundling.material import Text
+from libner.tagger.decoding import Span
 
 _FEWEST_USES = 8
 _MOST_NAMES = 0.005  # as a share of a word's uses
 
 
-def common_words(lessons: Iterable[Lesson]) -> tuple[str, ...]:
+def common_words(labelled: Iterable[tuple[Text, list[Span]]]) -> tuple[str, ...]:
     """A name needs one word to pass by, so only its last capital counts: Hague, and not The."""
     uses, as_name, in_small_letters = Counter[str](), Counter[str](), Counter[str]()
-    for lesson in lessons:
-        words = lesson.text.words
-        named = {at for span in lesson.spans for at in range(span.start, span.end)}
+    for text, spans in labelled:
+        words = text.words
+        named = {at for span in spans for at in range(span.start, span.end)}
         for at, word in enumerate(words):
             if word == word.lower():
                 in_small_letters[word] += 1
             elif at not in named:
                 uses[word] += 1
-        for span in lesson.spans:
+        for span in spans:
             as_name.update([w for w in words[span.start : span.end] if w != w.lower()][-1:])
     return tuple(
         word

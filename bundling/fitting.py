@@ -1,27 +1,18 @@
-"""Train for a given time, and score on the dev texts."""
+"""Train for a given time."""
 
 import time
-from collections.abc import Callable, Sequence
-from itertools import compress, groupby
+from collections.abc import Callable
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
 from bundling.lessons import Lessons
-from bundling.material import TYPES, Text
-from libner.tagger.decoding import Floats, Span, decode
 from libner.tagger.folder import trained_tensors
-from libner.tagger.gate import Gate
-from libner.tagger.joint import JointModel, collate
-from libner.tagger.windows import WindowMaker
+from libner.tagger.joint import JointModel
 from libner.training.loop import training_device
-from libner.training.metrics import score
 
 _WARM_UP = 0.06
-_WINDOWS_AT_ONCE = 128
-_CERTAIN = 30.0  # a logit
 
 
 def _half_precision() -> torch.autocast:
@@ -61,42 +52,3 @@ def fit(
             print(f"{done:.0%}: loss {torch.stack(losses[-1000:]).mean():.4f}", flush=True)
     print(f"{len(losses):,} steps over {words:,} words", flush=True)
     model.eval()
-
-
-@torch.no_grad()
-def logits_of(
-    model: JointModel, maker: WindowMaker, gate: Gate, texts: Sequence[Text]
-) -> list[Floats]:
-    """For every word of each text. Those that the gate stops are surely no name."""
-    passes = [[gate.passes(sentence.words) for sentence in text.sentences] for text in texts]
-    windows = [
-        window
-        for text, passed in zip(texts, passes, strict=True)
-        for window in maker.windows(list(compress(text.sentences, passed)), 256)
-    ]
-    with _half_precision():
-        found = [
-            model(*collate(windows[at : at + _WINDOWS_AT_ONCE], training_device())).float()
-            for at in range(0, len(windows), _WINDOWS_AT_ONCE)
-        ]
-    lengths = [len(sentence.words) for text in texts for sentence in text.sentences]
-    logits = np.zeros((sum(lengths), found[0].size(1)), np.float32)
-    logits[:, 0] = _CERTAIN
-    logits[np.repeat(np.concatenate(passes), lengths)] = torch.cat(found).cpu().numpy()
-    return by_text(logits, texts)
-
-
-def by_text(rows: Floats, texts: Sequence[Text]) -> list[Floats]:
-    return np.split(rows, np.cumsum([len(text.words) for text in texts])[:-1])
-
-
-def spans_in(text: Text, logits: Floats) -> list[Span]:
-    opens = [at == 0 for sentence in text.sentences for at in range(len(sentence.words))]
-    return decode(logits, opens, TYPES)
-
-
-def print_scores(texts: Sequence[Text], logits: Sequence[Floats]) -> None:
-    for source, group in groupby(zip(texts, logits, strict=True), lambda pair: pair[0].source):
-        own = list(group)
-        scores = score([(text.spans, spans_in(text, rows)) for text, rows in own], own[0][0].types)
-        print(f"{source}: strict {scores['strict']['f1']}, overlap {scores['relaxed']['f1']}")

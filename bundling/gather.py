@@ -26,7 +26,7 @@ _WEIGHTS = {
     "wikigold/train": 2,
     "crossner/train": 2,
     "uner-ewt/dev": 2,
-    **{f"{name}/dev": 0 for name in ("conll2003", "litbank", "gum", "topres19th", "hipe2020")},
+    **{f"{name}/dev": 0 for name in ("conll2003", "litbank", "gum")},
 }
 _UNSOUND_MISC = ("gum", "crossner")
 

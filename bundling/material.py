@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from libner.tagger.decoding import Span
+from libner.tagger.decoding import Floats, Span, decode
 from libner.tagger.windows import Sentence
 
 TYPES = ("LOC", "MISC", "ORG", "PER")
@@ -14,7 +14,7 @@ TYPES = ("LOC", "MISC", "ORG", "PER")
 @dataclass(frozen=True)
 class Text:
     source: str
-    weight: int  # how often it is drawn; 0 for a dev text, which is only scored
+    weight: int  # how often it is drawn; 0 for a dev text, which only calibrates
     sentences: list[Sentence]
     spans: list[Span]
     types: list[str]  # those that it labels, if any
@@ -22,6 +22,11 @@ class Text:
     @property
     def words(self) -> list[str]:
         return [word for sentence in self.sentences for word in sentence.words]
+
+
+def spans_in(text: Text, logits: Floats) -> list[Span]:
+    opens = [at == 0 for sentence in text.sentences for at in range(len(sentence.words))]
+    return decode(logits, opens, TYPES)
 
 
 @dataclass(frozen=True)

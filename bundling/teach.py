@@ -1,65 +1,66 @@
-"""Step 2: fine-tune a large encoder on the labelled texts, and let it label all of them."""
+"""Step 2: let a larger model label every text that is learned from, labelled or not."""
 
 import argparse
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
-from bundling.fitting import by_text, fit, logits_of, print_scores
-from bundling.lessons import Lesson, Lessons
+from bundling.common_words import common_words
 from bundling.material import TYPES, Text, read_material
-from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats
-from libner.tagger.folder import build_model, load_tokenizer
 from libner.tagger.gate import Gate
-from libner.tagger.windows import WindowMaker
-from libner.training.batches import Flags, allowed_tags
+from libner.tagger.loading import open_tagger
+from libner.tagger.tagger import WordTagger
+from libner.training.batches import allowed_tags
 from libner.training.corpora import LabelledDocument
-from libner.training.loop import partial_label_loss
 
 SOFTENING = 2.0  # the temperature at which a student matches the teacher
 _RULED_OUT = 8.0  # taken from the logit of a tag that the labels exclude
-_TEACHER = ModelConfig("", None, TYPES, lora_rank=0, branches="encoder", shapes_in_encoder=True)
+_NO_NAME = 7.5  # the logit of O in a stopped sentence: a label still outweighs it
 
 
-def _allowed(text: Text) -> Flags:
+def logits_of(tagger: WordTagger, gate: Gate, text: Text) -> Floats:
+    passes = [gate.passes(sentence.words) for sentence in text.sentences]
+    logits = np.zeros((len(text.words), len(tagger.config.tags)), np.float32)
+    logits[:, 0] = _NO_NAME
+    if passed := list(compress(text.sentences, passes)):
+        rows = np.repeat(passes, [len(sentence.words) for sentence in text.sentences])
+        logits[rows] = tagger.backend(tagger.window_maker.windows(passed, tagger.config.window))
+    return logits
+
+
+def _heeding_labels(text: Text, logits: Floats, tags: list[str]) -> Floats:
+    if not text.types:
+        return logits
     document = LabelledDocument([list(sentence.words) for sentence in text.sentences], text.spans)
-    return allowed_tags(document, frozenset(text.types), _TEACHER.tags)
-
-
-def _write_labels(texts: list[Text], logits: list[Floats], path: Path) -> None:
-    heeded = [
-        rows - _RULED_OUT * ~_allowed(text) if text.types else rows
-        for text, rows in zip(texts, logits, strict=True)
-    ]
-    shares = (torch.from_numpy(np.concatenate(heeded)) / SOFTENING).softmax(dim=1)
-    np.savez_compressed(path, shares=(255 * shares).round().byte().numpy())
+    return logits - _RULED_OUT * ~allowed_tags(document, frozenset(text.types), tags)
 
 
 def read_labels(texts: list[Text], path: Path) -> list[Floats]:
     """For each text that is learned from, its words' softened probabilities."""
     shares = np.load(path)["shares"].astype(np.float32)
-    return by_text(shares / shares.sum(axis=1, keepdims=True), texts)
+    ends = np.cumsum([len(text.words) for text in texts])
+    return np.split(shares / shares.sum(axis=1, keepdims=True), ends[:-1])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m bundling.teach", description=__doc__)
     parser.add_argument("material", type=Path)
-    parser.add_argument("encoder", type=Path, help="a folder")
+    parser.add_argument("teacher", help=f"a model with the types {', '.join(TYPES)}")
     parser.add_argument("labels", type=Path, help="the .npz file to write")
-    parser.add_argument("--seconds", type=float, default=120)
-    parser.add_argument("--feeders", type=int, default=6, help="processes that make batches")
     asked = parser.parse_args()
-    texts, names = read_material(asked.material)
-    train, dev = [text for text in texts if text.weight], [t for t in texts if not t.weight]
-    torch.manual_seed(0)
-    model, maker = build_model(_TEACHER, asked.encoder), WindowMaker(load_tokenizer(asked.encoder))
-    labelled = [Lesson(text, text.spans, _allowed(text)) for text in train if text.types]
-    lessons = Lessons(labelled, names, maker, Gate(()), batch_pieces=4096)
-    fit(model, lessons, partial_label_loss, 2e-5, asked.seconds, asked.feeders)
-    print_scores(dev, logits_of(model, maker, Gate(()), dev))
-    _write_labels(train, logits_of(model, maker, Gate(()), train), asked.labels)
+    train = [text for text in read_material(asked.material)[0] if text.weight]
+    tagger = open_tagger(asked.teacher, "auto", print)
+    gate = Gate(common_words((text, text.spans) for text in train if text.types))
+    logits = [
+        _heeding_labels(text, logits_of(tagger, gate, text), tagger.config.tags)
+        for text in tqdm(train, unit="text", disable=None)
+    ]
+    shares = (torch.from_numpy(np.concatenate(logits)) / SOFTENING).softmax(dim=1)
+    np.savez_compressed(asked.labels, shares=(255 * shares).round().byte().numpy())
 
 
 if __name__ == "__main__":

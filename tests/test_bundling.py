@@ -4,12 +4,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bundling import distil, teach
+from bundling import calibrate, distil, teach
 from bundling.common_words import common_words
-from bundling.lessons import Lesson
-from bundling.material import TYPES, Names, Text, read_material, write_material
+from bundling.material import TYPES, Names, Text, read_material, spans_in, write_material
 from bundling.variation import varied
-from libner.tagger.config import read_config
 from libner.tagger.decoding import Span
 from libner.tagger.folder import load_model
 from libner.tagger.windows import Sentence
@@ -34,27 +32,28 @@ def test_variation_leaves_each_label_on_one_word(seed):
 
 
 def test_a_word_that_opens_a_name_can_be_common_and_one_that_ends_it_cannot():
-    own = text()
-    lesson = Lesson(own, own.spans, np.zeros(0))
-    assert common_words([lesson] * 100) == ("The", "Then")
+    assert common_words([(text(), text().spans)] * 100) == ("The", "Then")
+
+
+def test_sure_scores_are_lowered_only_if_some_are_wrong():
+    tags = [0, 7, 8, 0, 1, 2, 0, 0, 0, 0, 7, 0, 0]
+    right, wrong = (6 * np.eye(9, dtype=np.float32)[[*tags[:10], last, 0, 0]] for last in (7, 5))
+    assert calibrate.best_temperature([text()], [right]) < 1
+    assert calibrate.best_temperature([text()], [wrong]) > 1.5
 
 
 def test_the_recipe_makes_a_model_that_loads(tiny_xlnet, tmp_path, monkeypatch):
-    material, labels, out = tmp_path / "material.gz", tmp_path / "labels.npz", tmp_path / "out"
-    texts = [text(), *[text(labelled=False)] * 3, text(weight=0)]
-    write_material(texts, NAMES, material)
-    brief = ["--seconds", 0.5, "--feeders", 1]
-    steps = {
-        teach: [material, tiny_xlnet, labels],
-        distil: [material, labels, "tiny", tiny_xlnet, out],
-    }
-    for step, arguments in steps.items():
-        monkeypatch.setattr("sys.argv", ["step", *map(str, arguments + brief)])
+    def run(step, *arguments):
+        monkeypatch.setattr("sys.argv", ["step", *map(str, arguments)])
         step.main()
 
-    [of_labelled, *_] = teach.read_labels(read_material(material)[0][:4], labels)
-    tags = read_config(out).tags
-    assert [tags[row.argmax()] for row in of_labelled[:4]] == ["O", "B-PER", "I-PER", "O"]
+    material, labels, out = tmp_path / "material.gz", tmp_path / "labels.npz", tmp_path / "out"
+    write_material([text(), text(labelled=False), text(weight=0)], NAMES, material)
+    run(teach, material, "fast", labels)
+    for shares in teach.read_labels(read_material(material)[0][:2], labels):
+        assert spans_in(text(), np.log(shares + 1e-4))[0][:3] == (1, 3, "PER")
+
+    run(distil, material, labels, "tiny", tiny_xlnet, out, "--seconds", 1)
     monkeypatch.setattr("libner.tagger.folder.fetch_encoder", lambda *_: tiny_xlnet)
     model, _ = load_model(out)
     assert model.piece_shapes.weight.abs().sum() > 0
