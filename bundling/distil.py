@@ -34,7 +34,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--lora-rank", type=int, default=64)
     parser.add_argument("--learning-rate", type=float, default=1e-3)
     parser.add_argument("--batch-pieces", type=int, default=1536)
-    parser.add_argument("--seconds", type=float, default=3400)
+    parser.add_argument("--steps", type=int, default=2310)
     parser.add_argument("--feeders", type=int, default=1, help="processes that make batches")
     return parser.parse_args()
 
@@ -60,7 +60,7 @@ def main() -> None:
     model, gate = build_model(config, asked.files), Gate(config.common_words)
     maker = WindowMaker(load_tokenizer(asked.files), config)
     lessons = Lessons(labelled, names, maker, gate, asked.batch_pieces)
-    fit(model, lessons, _loss, asked.learning_rate, asked.seconds, asked.feeders)
+    fit(model, lessons, _loss, asked.learning_rate, asked.steps, asked.feeders)
     asked.out.mkdir(parents=True, exist_ok=True)
     save_model(model, config, asked.out)
 

@@ -1,6 +1,5 @@
-"""Train for a given time."""
+"""The training loop of the recipe."""
 
-import time
 from collections.abc import Callable
 
 import torch
@@ -25,7 +24,7 @@ def fit(
     lessons: Lessons,
     loss_of: Callable[[Tensor, Tensor], Tensor],
     rate: float,
-    seconds: float,
+    steps: int,
     feeders: int,
 ) -> None:
     """The rate falls to zero, which does what an average of checkpoints would."""
@@ -33,11 +32,9 @@ def fit(
     tensors = list(trained_tensors(model.to(device).train()).values())
     optimizer = torch.optim.AdamW(tensors, betas=(0.9, 0.98), fused=True)
     stream = iter(DataLoader(lessons, None, num_workers=feeders, prefetch_factor=32))
-    started, losses, words = None, [], 0
-    for step, (*batch, targets) in enumerate(stream):
-        started = started or time.monotonic()
-        if (done := (time.monotonic() - started) / seconds) >= 1:
-            break
+    losses, words = [], 0
+    for step, (*batch, targets) in zip(range(steps), stream, strict=False):
+        done = step / steps
         optimizer.param_groups[0]["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         with _half_precision():
             logits = model(*(part if part is None else part.to(device) for part in batch))

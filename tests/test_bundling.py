@@ -53,7 +53,7 @@ def test_the_recipe_makes_a_model_that_loads(tiny_xlnet, tmp_path, monkeypatch):
     for shares in teach.read_labels(read_material(material)[0][:2], labels):
         assert spans_in(text(), np.log(shares + 1e-4))[0][:3] == (1, 3, "PER")
 
-    run(distil, material, labels, "tiny", tiny_xlnet, out, "--seconds", 1)
+    run(distil, material, labels, "tiny", tiny_xlnet, out, "--steps", 2)
     monkeypatch.setattr("libner.tagger.folder.fetch_encoder", lambda *_: tiny_xlnet)
     model, _ = load_model(out)
     assert model.piece_shapes.weight.abs().sum() > 0
