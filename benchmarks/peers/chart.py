@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from benchmarks.peers.results import Result
-from benchmarks.peers.systems import BF16, Libner, System
+from benchmarks.peers.systems import REFERENCE, Libner, Pipeline, System
 
 _GREY, _BLUE = "#767d86", "#2f7fe0"
 _STYLE = {
@@ -32,14 +32,17 @@ def draw(results: Mapping[System, Result], path: Path) -> None:
             ours = isinstance(system, Libner)
             colour, point = _BLUE if ours else _GREY, (result.speed, result.headline)
             axes.scatter(*point, s=70 if ours else 40, color=colour, zorder=2)
-            # The bf16 point may lie beside the fp32 one, whose label it would run into.
-            label = "bert-base, bf16" if system == BF16 else system.label.removeprefix("dslim/")
+            label, offset, alignment = system.label.removeprefix("dslim/"), (0, 8), "center"
+            if system == REFERENCE:  # the pipelines lie close together
+                offset = (0, -15)
+            elif isinstance(system, Pipeline):
+                offset, alignment = (7, -3), "left"
             axes.annotate(
                 f"{label} (sample)" if result.is_sampled else label,
                 point,
-                xytext=(0, -15 if system == BF16 else 8),
+                xytext=offset,
                 textcoords="offset points",
-                horizontalalignment="center",
+                horizontalalignment=alignment,
                 color=colour,
                 weight="bold" if ours else "normal",
             )

@@ -17,8 +17,13 @@ def names(tagger, text):
     return [(text[m.start : m.end], m.type) for m in tag_text(tagger, text)]
 
 
-def test_all_four_types_are_found(tagger):
-    assert names(tagger, TEXT) == [
+@pytest.fixture(scope="module", params=["base", "fast"])
+def bundled(request, tagger):
+    return tagger if request.param == "base" else open_tagger(request.param, "auto", print)
+
+
+def test_all_four_types_are_found(bundled):
+    assert names(bundled, TEXT) == [
         ("War Office", "ORG"),
         ("Mary Seacole", "PER"),
         ("Jamaican", "MISC"),
@@ -39,8 +44,8 @@ def test_all_four_types_are_found(tagger):
     ],
     ids=["wrap", "unicode", "long s", "capitals", "controls", "marks", "endless sentence"],
 )
-def test_a_name_is_found_in_awkward_text(tagger, text, name):
-    assert name in [found for found, _ in names(tagger, text)]
+def test_a_name_is_found_in_awkward_text(bundled, text, name):
+    assert name in [found for found, _ in names(bundled, text)]
 
 
 def test_a_mention_stays_inside_its_paragraph(tagger):
@@ -81,11 +86,11 @@ def test_the_parser_finds_the_verb(tagger):
     assert parsed.relations[1] == "nsubj"
 
 
-def test_the_arcs_reach_the_output(tagger):
-    [parsed] = tagger.parsed([TEXT.split()])
+def test_the_arcs_reach_the_output(bundled):
+    [parsed] = bundled.parsed([TEXT.split()])
     unparsed = Sentence(parsed.words, range(len(parsed.words)))
     with_arcs, without = (
-        tagger.backend(tagger.window_maker.windows([sentence], 256))
+        bundled.backend(bundled.window_maker.windows([sentence], 256))
         for sentence in (parsed, unparsed)
     )
     assert np.abs(with_arcs - without).max() > 0.01
@@ -96,5 +101,6 @@ def test_other_back_ends_agree_with_the_tuned_one(tagger, backend):
     assert names(open_tagger("base", backend, print), TEXT) == names(tagger, TEXT)
 
 
-def test_it_scores_well_on_the_sample(tagger, root):
-    assert evaluate(tagger, read_corpus(root / "examples/training/dev.conll"))["strict"]["f1"] > 90
+def test_it_scores_well_on_the_sample(bundled, root):
+    sample = read_corpus(root / "examples/training/dev.conll")
+    assert evaluate(bundled, sample)["strict"]["f1"] > 90
