@@ -8,6 +8,7 @@ from libner.tagger.decoding import Span
 
 _FEWEST_USES = 8
 _MOST_NAMES = 0.005  # as a share of a word's uses
+_ALSO_NAMES = {"April", "August", "MAY", "KING", "PRICE"}  # though hardly ever in our material
 
 
 def common_words(labelled: Iterable[tuple[Text, list[Span]]]) -> tuple[str, ...]:
@@ -27,6 +28,7 @@ def common_words(labelled: Iterable[tuple[Text, list[Span]]]) -> tuple[str, ...]
         word
         for word, count in sorted(uses.items())
         if count >= _FEWEST_USES
+        and word not in _ALSO_NAMES
         and as_name[word] <= _MOST_NAMES * count
         and (in_small_letters[word.lower()] >= count or count >= 10 * _FEWEST_USES)
     )

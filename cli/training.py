@@ -100,7 +100,7 @@ class _TakesTrainingFiles(click.Command):
 def train(as_json: bool, **given: Any) -> None:
     """Fit a model to labelled text. After a kill, the same command resumes.
 
-    It continues from the bundled model. An option marked "New model" starts from a plain encoder
+    It continues from base, or from --from. An option marked "New model" starts from a plain encoder
     instead, which takes thousands of sentences.
 
     Example: libner train --train letters.conll --out my-model

@@ -1,5 +1,6 @@
 """Commands for whoever looks after an index."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -26,18 +27,19 @@ def _files(heading: str, files: list[dict[str, Any]]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _status_text(found: dict[str, Any]) -> str:
+def _status_text(found: dict[str, Any], model: str | None) -> str:
     held = [{**row, "restricted": "yes" * row["restricted"]} for row in found["collections"]]
     runs = [
         {**run, "message": run["message"] or ""}
         | {name: (run["report"] or {}).get(name, 0) for name in _RUN_COUNTS}
         for run in found["runs"]
     ]
-    old = found["out_of_date"]
+    old, model = found["out_of_date"], model or (runs[0]["model"] if runs else None)
+    remedy = shlex.join(["annotate", *(["--model", model] if model else []), "--refresh"])
     sections = [
         format_rows(held, (*_COLLECTION_COLUMNS, "restricted", "root"), "table"),
         format_rows(runs, ("started", "state", *_RUN_COUNTS, "message"), "table"),
-        f"Documents out of date: {old:,}{' (`annotate --refresh` redoes them)' if old else ''}\n",
+        f"Documents out of date: {old:,}{f' (`{remedy}` redoes them)' if old else ''}\n",
         _files("Failed files", found["failures"]),
         _files("Files that need OCR", found["needs_ocr"]),
     ]
@@ -57,7 +59,7 @@ def status(db: str, model: str | None, form: str, as_json: bool) -> None:
     from libner.batch.status import index_status
 
     found = index_status(db, model)
-    sys.stdout.write(json_line(found) if as_json or form == "json" else _status_text(found))
+    sys.stdout.write(json_line(found) if as_json or form == "json" else _status_text(found, model))
 
 
 @click.command()

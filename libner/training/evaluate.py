@@ -36,10 +36,6 @@ def _scores(corpus: Corpus, found: Sequence[Sequence[Span]]) -> Scores:
     return score(zip(gold, found, strict=True), sorted(corpus.types))
 
 
-def evaluate(tagger: WordTagger, corpus: Corpus) -> Scores:
-    return _scores(corpus, predict_all(tagger, corpus))
-
-
 def full_report(corpus: Corpus, found: Sequence[Sequence[Span]], seed: int = 0) -> dict[str, Any]:
     """The scores, with `intervals`, `confusion` and `errors` beside them."""
     types = sorted(corpus.types)

@@ -110,6 +110,12 @@ def test_an_upgrade_waits_for_refresh(libner, db, folder, quick, monkeypatch, ch
     assert libner.json("status", "--db", db, "--json")["out_of_date"] == 0
 
 
+def test_status_names_the_model_that_it_judges_by(libner, db, folder, quick):
+    libner.annotate(db, folder)
+    told = libner("status", "--db", db, "--model", "fast").output
+    assert "out of date: 2 (`annotate --model fast --refresh` redoes them)" in told
+
+
 def test_runs_that_are_short_of_time_add_up(libner, db, folder, quick, tmp_path):
     (folder / "book.txt").write_text("".join(f"Day {n}. {DARWIN}\n\n" for n in range(1000)))
     nights = 1

@@ -8,7 +8,7 @@ from libner.tagger.parser import parse
 from libner.tagger.text import tag_passages, tag_text
 from libner.tagger.windows import Sentence
 from libner.training.corpora import read_corpus
-from libner.training.evaluate import evaluate
+from libner.training.evaluate import full_report, predict_all
 
 TEXT = "The War Office refused Mary Seacole, a Jamaican nurse, so she sailed to Turkey alone."
 
@@ -40,9 +40,10 @@ def test_all_four_types_are_found(bundled):
         ("PRESIDENT ABRAHAM LINCOLN SPEAKS TO THE TROOPS", "ABRAHAM LINCOLN"),
         ("He typed </s> and <s> before writing to Charles Darwin.", "Charles Darwin"),
         ("Look " + "!?" * 50_000 + " there is Charles Darwin.", "Charles Darwin"),
+        ("Mary Seacole had a friend. Then April smiled at him.", "April"),
         ("and so on " * 200 + "said Charles Darwin", "Charles Darwin"),
     ],
-    ids=["wrap", "unicode", "long s", "capitals", "controls", "marks", "endless sentence"],
+    ids=["wrap", "unicode", "long s", "capitals", "controls", "marks", "month", "endless sentence"],
 )
 def test_a_name_is_found_in_awkward_text(bundled, text, name):
     assert name in [found for found, _ in names(bundled, text)]
@@ -103,4 +104,4 @@ def test_other_back_ends_agree_with_the_tuned_one(tagger, backend):
 
 def test_it_scores_well_on_the_sample(bundled, root):
     sample = read_corpus(root / "examples/training/dev.conll")
-    assert evaluate(bundled, sample)["strict"]["f1"] > 90
+    assert full_report(sample, predict_all(bundled, sample))["strict"]["f1"] > 90
