@@ -10,7 +10,7 @@ import click
 
 from libner.errors import IndexBusyError, LibnerError
 
-from . import curate, holdings, models, queries
+from . import authority, curate, harvest, holdings, models, queries, upkeep
 from .options import ExitCode, say
 
 
@@ -31,7 +31,7 @@ class _Libner(click.Group):
             say(_without_passwords(f"libner: {error}"))
             ctx.exit(ExitCode.BUSY if isinstance(error, IndexBusyError) else ExitCode.COULD_NOT_RUN)
         except KeyboardInterrupt:
-            resumes = ctx.invoked_subcommand in ("annotate", "train")
+            resumes = ctx.invoked_subcommand in ("annotate", "harvest", "train")
             say("libner: Stopped." + resumes * " The same command goes on from the finished work.")
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
@@ -43,7 +43,11 @@ class _Libner(click.Group):
 
 @click.group(
     cls=_Libner,
-    commands=[c for part in (holdings, queries, curate, models) for c in part.COMMANDS],
+    commands=[
+        c
+        for part in (harvest, holdings, upkeep, queries, curate, authority, models)
+        for c in part.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="libner")

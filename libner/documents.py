@@ -14,6 +14,20 @@ class Page(NamedTuple):
     start: int  # where it begins in the document's text
     number: int  # counted from 1
     label: str | None = None  # as printed
+    image_kind: Literal["file", "pdf", "iiif", "url"] | None = None  # "iiif" is an image service
+    image: str | None = None  # a path from the collection's root, or an http(s) address
+    image_frame: int | None = None  # which page of a PDF or TIFF, counted from 1
+
+
+class Section(NamedTuple):
+    """A component of a finding aid. It reaches as far as the next one's start."""
+
+    start: int
+    series: str | None = None  # the titles of the components that it is part of
+    title: str | None = None
+    location: str | None = None  # such as "Box 3, Folder 12"
+    date: str | None = None
+    date_end: str | None = None
 
 
 class Box(NamedTuple):
@@ -26,6 +40,9 @@ class Box(NamedTuple):
     height: float
 
 
+Role = Literal["subject", "speaker", "creator"]
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     start: int
@@ -34,7 +51,7 @@ class Mention:
     score: float = 1.0
     source: Literal["model", "document", "curator"] = "model"
     authority: str | None = None
-    role: Literal["subject", "creator"] = "subject"  # as a catalogue record gives it
+    role: Role = "subject"  # as the file gives it; `libner.names.referents` works out the rest
     is_family: bool = False
 
 
@@ -54,6 +71,7 @@ class Layout:
 
     def __init__(self) -> None:
         self.pages: list[Page] = []
+        self.sections: list[Section] = []
         self.pages_without_text: list[int] = []  # the numbers of those that need OCR
         self._starts, self._ends = array("I"), array("I")
         self._lines, self._page_numbers = array("I"), array("I")
@@ -114,6 +132,7 @@ class Document:
     mentions: list[Mention] = field(default_factory=list)  # in order, never overlapping
     is_description: bool = False  # of other material, whose language the metadata gives
     text_language: str | None = None  # a description's own
+    file_kind: str | None = None  # its file's module in `readers.formats`, such as "archives"
 
     @property
     def words(self) -> int:

@@ -331,3 +331,46 @@ UPDATE libner_version SET version_num='0002' WHERE libner_version.version_num = 
 INSERT INTO passage_words (passage_words) VALUES ('delete-all');
 
 UPDATE libner_version SET version_num='0003' WHERE libner_version.version_num = '0002';
+
+-- Running upgrade 0003 -> 0004
+
+ALTER TABLE pages ADD COLUMN image_kind TEXT;
+
+ALTER TABLE pages ADD COLUMN image TEXT;
+
+ALTER TABLE pages ADD COLUMN image_frame INTEGER;
+
+CREATE TABLE sections (
+    document_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    start_offset INTEGER NOT NULL,
+    series TEXT,
+    title TEXT,
+    location TEXT,
+    date TEXT,
+    date_end TEXT,
+    PRIMARY KEY (document_id, position)
+)
+ WITHOUT ROWID;
+
+UPDATE libner_version SET version_num='0004' WHERE libner_version.version_num = '0003';
+
+-- Running upgrade 0004 -> 0005
+
+UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = '0004';
+
+-- Running upgrade 0005 -> 0006
+
+UPDATE libner_version SET version_num='0006' WHERE libner_version.version_num = '0005';
+
+-- Running upgrade 0006 -> 0007
+
+UPDATE libner_version SET version_num='0007' WHERE libner_version.version_num = '0006';
+
+-- Running upgrade 0007 -> 0008
+
+UPDATE libner_version SET version_num='0008' WHERE libner_version.version_num = '0007';
+
+-- Running upgrade 0008 -> 0009
+
+UPDATE libner_version SET version_num='0009' WHERE libner_version.version_num = '0008';

@@ -51,7 +51,7 @@ def write_index(db, documents, collection="letters", root=None):
             held[collection] = Collection(len(held) + 1, collection, str(root or f"/{collection}"))
             add_collections(connection, [held[collection]])
         home, run = held[collection], start_run(connection, [], "base")
-        writer = IndexWriter(connection, run)
+        writer = IndexWriter(connection, run, identify=False)
         for path, document in documents.items():
             record = FileRecord(home.id, path, "indexed")
             document = marked(document) if isinstance(document, str) else document

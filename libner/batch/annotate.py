@@ -23,6 +23,7 @@ from libner.errors import LibnerError, NoIndexError
 from libner.index import taggings
 from libner.index.database import index_files, open_for_run, open_index, write_transaction
 from libner.index.holdings import add_collections, end_run, start_run
+from libner.index.identifying import identify
 from libner.index.restrictions import restrict
 from libner.tagger.config import find_model, model_version
 
@@ -72,6 +73,7 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
                 for scope in scopes:
                     planner.report_emptied_folders(index, scope)
                 state = carry_out(plan, index, run_id, folder, settings, report)
+            identify(index)
         except BaseException as error:
             is_stop = isinstance(error, KeyboardInterrupt)
             cause = None if is_stop else str(getattr(error, "orig", error)).partition("\n")[0]

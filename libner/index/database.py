@@ -27,7 +27,7 @@ from libner.index.tables import entities
 from libner.names.spellings import completion_words
 
 VERSION_TABLE = "libner_version"
-NEWEST_VERSION = "0003"  # stated here so that opening a current index need not import Alembic
+NEWEST_VERSION = "0009"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
 _NAMES_AT_A_TIME = 2000
 _SECONDS_FOR_LOCK = 1  # a run that was killed a moment ago may still hold it

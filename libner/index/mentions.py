@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Table, bindparam, case, delete, func, in
 from libner.documents import Document, Mention
 from libner.index.bulk import add_to, among, insert_rows, next_id
 from libner.index.corrections.rules import Key, Outcome, Rules, rejected_spans, rejections_for
-from libner.index.tables import corrections, entities, mentions, occurrences, spellings
+from libner.index.tables import corrections, documents, entities, mentions, occurrences, spellings
 from libner.names.finding import NameList, letters_of
 from libner.names.short_forms import full_names
 from libner.names.spellings import PERSON, Name, completion_words, name_of, titles_before
@@ -288,3 +288,22 @@ def regroup(connection: Connection, keys: Iterable[str]) -> None:
     _update(connection, entities, descriptions)
     _count_afresh(connection, {key for key in changed if key})
     _show_best_names(connection, described)
+
+
+class NewMentions:
+    """Those of some documents, by row id, that have their rows and no mentions yet."""
+
+    def __init__(
+        self, connection: Connection, written: dict[int, Document], identify: bool
+    ) -> None:
+        query = select(*documents.c["id", "public_id"])
+        ids = connection.execute(query.where(among(connection, documents.c.id, written)))
+        self._connection = connection
+        self._rows = mention_rows(connection, [(key, name, written[key]) for key, name in ids])
+
+    def prepare(self) -> None:
+        """The part of the work that needs no connection."""
+        self._rows = list(self._rows)
+
+    def write(self) -> None:
+        add_mentions(self._connection, list(self._rows))

@@ -139,6 +139,20 @@ pages = Table(
     Column("start_offset", Integer, nullable=False),
     Column("number", Integer, nullable=False),
     Column("label", Text),
+    Column("image_kind", Text),
+    Column("image", Text),
+    Column("image_frame", Integer),
+    sqlite_with_rowid=False,
+)
+
+# The components of a finding aid.
+sections = Table(
+    "sections",
+    schema,
+    _link("document_id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("start_offset", Integer, nullable=False),
+    *(Column(name, Text) for name in ("series", "title", "location", "date", "date_end")),
     sqlite_with_rowid=False,
 )
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, update
 
-from libner.documents import Document, Metadata
+from libner.documents import Document, Metadata, Section
 from libner.index import fulltext, taggings
 from libner.index.bulk import among, insert_rows, next_id, storable
 from libner.index.database import write_transaction
@@ -19,9 +19,9 @@ from libner.index.holdings import (
     read_before,
     record_files,
 )
-from libner.index.mentions import MentionRow, add_mentions, mention_rows, remove_mentions
+from libner.index.mentions import NewMentions, remove_mentions
 from libner.index.restrictions import apply_restrictions, follow_edits, text_digest
-from libner.index.tables import documents, files, pages
+from libner.index.tables import documents, files, pages, sections
 from libner.index.taggings import Tagging
 from libner.reader_versions import PRIVACY_FIXED_IN
 from libner.stamps import digest_of
@@ -57,17 +57,19 @@ def _clean(text: str | None) -> str | None:
 def _storable(document: Document) -> Document:
     metadata = Metadata(*map(_clean, vars(document.metadata).values()))
     layout = document.layout
-    layout.pages = [page._replace(label=_clean(page.label)) for page in layout.pages]
+    layout.pages = [p._replace(label=_clean(p.label), image=_clean(p.image)) for p in layout.pages]
+    layout.sections = [Section(one.start, *map(_clean, one[1:])) for one in layout.sections]
     found = [
         replace(m, authority=_clean(m.authority)) if m.authority else m for m in document.mentions
     ]
     text, record = storable(document.text), _clean(document.record)
-    return Document(document.format, text, record, metadata, layout, found)
+    return replace(document, text=text, record=record, metadata=metadata, mentions=found)
 
 
 class IndexWriter:
-    def __init__(self, connection: Connection, run_id: int) -> None:
-        self._connection, self._run_id = connection, run_id
+    def __init__(self, connection: Connection, run_id: int, identify: bool = True) -> None:
+        """Without `identify`, names are counted by their spelling until the next run."""
+        self._connection, self._run_id, self._identify = connection, run_id, identify
         self._clear()
 
     def _clear(self) -> None:
@@ -150,7 +152,7 @@ class IndexWriter:
         """Give the document that uses each tagging."""
         connection = self._connection
         numbered = list(enumerate(waiting.items(), next_id(connection, documents)))
-        rows, page_rows, users = [], [], {}
+        rows, page_rows, section_rows, users = [], [], [], {}
         passage_rows: list[tuple[Any, ...]] = []
         for key, (public_id, (place, position, document, made)) in numbered:
             where = place[0], file_ids[place], position, document.record
@@ -158,16 +160,17 @@ class IndexWriter:
             how = made.model, made.backend, made.reader_version, self._run_id
             rows.append((key, public_id, *where, *what, *how, text_digest(document.text), False))
             page_rows += [(key, at, *page) for at, page in enumerate(document.layout.pages)]
+            section_rows += [(key, at, *one) for at, one in enumerate(document.layout.sections)]
             passage_rows += fulltext.passages_of(key, document)
             users.update(dict.fromkeys(made.taggings, key))
         insert_rows(connection, documents, rows)
         apply_restrictions(connection, list(file_ids.values()), (key for key, _ in numbered))
         insert_rows(connection, pages, page_rows)
-        written = [(key, public_id, item.document) for key, (public_id, item) in numbered]
-        to_name = mention_rows(connection, written)
-        named: list[MentionRow] = []
-        fulltext.add_passages(connection, passage_rows, meanwhile=lambda: named.extend(to_name))
-        add_mentions(connection, named)
+        insert_rows(connection, sections, section_rows)
+        written = {key: item.document for key, (_, item) in numbered}
+        named = NewMentions(connection, written, self._identify)
+        fulltext.add_passages(connection, passage_rows, meanwhile=named.prepare)
+        named.write()
         return users
 
     def _remove_documents(self, which: ColumnElement[bool]) -> None:
@@ -175,7 +178,8 @@ class IndexWriter:
         every = connection.scalars(delete(documents).where(which).returning(documents.c.id)).all()
         for at in range(0, len(every), _DOCUMENTS_PER_REMOVAL):
             ids = every[at : at + _DOCUMENTS_PER_REMOVAL]
-            connection.execute(delete(pages).where(among(connection, pages.c.document_id, ids)))
+            for table in (pages, sections):
+                connection.execute(delete(table).where(among(connection, table.c.document_id, ids)))
             fulltext.remove_passages(connection, ids)
             remove_mentions(connection, ids)
             taggings.release(connection, ids)

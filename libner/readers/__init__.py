@@ -5,6 +5,7 @@ from pathlib import Path
 
 from libner.documents import Document
 from libner.readers.formats import reader_for, reader_with_parts_for
+from libner.readers.ocr import Recogniser
 from libner.readers.source import Limits, NoTextError, Source, UnreadableError, UnsupportedError
 
 __all__ = [
@@ -21,20 +22,25 @@ _LONGEST_RECORD = 480  # leaves room for the number that tells duplicates apart
 
 
 def read(
-    path: Path, root: Path, limits: Limits, warn: Callable[[str], None], encoding: str | None = None
+    path: Path,
+    root: Path,
+    limits: Limits,
+    warn: Callable[[str], None],
+    encoding: str | None = None,
+    ocr: Recogniser | None = None,
 ) -> Iterator[Document]:
     """Stream a file's documents. `encoding` overrules a guess.
 
     Raises UnreadableError, NoTextError or UnsupportedError. In a streamed file of many records,
     damage may come to light after the first documents.
     """
-    source = Source(path, root, limits, _with_few_distinct_warnings(warn), encoding)
+    source = Source(path, root, limits, _with_few_distinct_warnings(warn), encoding, ocr)
     found = False
     try:
         reader = reader_for(source)
         source.check_size()
         for document in _with_unique_records(filter(_has_text, reader.read(source))):
-            found = True
+            found, document.file_kind = True, reader.__name__.rpartition(".")[2]
             yield document
     except OSError as error:
         cause = error.strerror or error

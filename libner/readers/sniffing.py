@@ -32,6 +32,10 @@ _HOUSEKEEPING_NAME = re.compile(
     r"(tag)?manifest-(md5|sha\d+)\.txt|bag(it|-info)\.txt|(md5|sha\d+|check)sums?(\.txt)?"
     r"|robots\.txt|makefile|\.git\w+|\.htaccess|\._.*|~\$.*"
 )
+_IMAGE_SIGNS = (  # TIFF, BigTIFF, JPEG, JPEG 2000 and PNG
+    *(b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    *(b"\xff\xd8\xff", b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51", b"\x89PNG\r\n"),
+)
 _PROGRAM_ROOTS = {"svg", "schema", "stylesheet", "transform", "grammar", "ncx"}
 _HTML_ROOTS = {"html", "head", "body"}
 _HTML_FRAGMENT_ROOT = re.compile(
@@ -70,6 +74,8 @@ def _container_kind(source: Source) -> str | None:
     at = source.head.find(b"%PDF-", 0, 1024)
     if at == 0 or (at > 0 and b"endobj" in source.head) or (at > 0 and source.suffix == ".pdf"):
         return "#pdf"
+    if source.head.startswith(_IMAGE_SIGNS):
+        return "#image"
     if source.head.startswith(b"PK\x03\x04"):
         try:
             return package_kind(source)

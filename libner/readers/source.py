@@ -13,8 +13,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from libner.text_files import decode_chunks
+
+if TYPE_CHECKING:
+    from libner.readers.ocr import Recogniser
 
 _MEGABYTE = 1_000_000
 
@@ -104,6 +108,7 @@ class Source:
     limits: Limits
     warn: Callable[[str], None]
     encoding: str | None = None  # the librarian's word, in place of a guess
+    ocr: "Recogniser | None" = None  # if the librarian has asked for OCR
 
     @cached_property
     def suffix(self) -> str:

@@ -43,7 +43,7 @@ def index(db, root, files):
     home = Collection(1, root.name, str(root))
     with open_for_run(str(db)) as connection:
         add_collections(connection, [home])
-        writer = IndexWriter(connection, start_run(connection, [str(root)], "base"))
+        writer = IndexWriter(connection, start_run(connection, [str(root)], "base"), identify=False)
         for path in set(paths).difference(*pages.values()):
             name, own = printable(path.name), [page.name for page in pages[path]]
             file = SourceFile(home, name, path, "add", None, "", "", 0, parts=own)

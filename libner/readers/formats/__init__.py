@@ -26,6 +26,7 @@ _RECORD_WRAPPERS = r"\w*(collection|records?|response)|rdf|metadata|qualifieddc|
 _FORMATS = (
     _Format("text", "#text"),
     _Format("pdf", "#pdf"),
+    _Format("images", "#image", has_parts=True),
     _Format("epub", "#epub"),
     _Format("docx", "#docx"),
     _Format("jsonl", "#json"),

@@ -1,0 +1,5 @@
+"""Commands that mirror a repository."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""A remote repository to a local folder."""

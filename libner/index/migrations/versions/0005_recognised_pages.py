@@ -1,0 +1,8 @@
+"""What OCR made of each page image."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Items, and kinds of file that are held back."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Referents, and entities with stable ids."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,7 @@
+"""Page images to words with boxes."""
+
+from typing import Protocol
+
+
+class Recogniser(Protocol):
+    """Gives the words of page images."""
