@@ -360,6 +360,38 @@ UPDATE libner_version SET version_num='0006' WHERE libner_version.version_num = 
 
 -- Running upgrade 0006 -> 0007
 
+CREATE TABLE authority_sources (
+    id BIGINT NOT NULL,
+    name TEXT COLLATE "C" NOT NULL,
+    kind TEXT NOT NULL,
+    records BIGINT NOT NULL,
+    digest TEXT NOT NULL,
+    added TEXT NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE authority_records (
+    source_id BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (source_id, position)
+);
+
+CREATE TABLE authority_keys (
+    hash BIGINT NOT NULL,
+    source_id BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (hash, source_id, position)
+);
+
+CREATE TABLE service_answers (
+    service TEXT COLLATE "C" NOT NULL,
+    type TEXT COLLATE "C" NOT NULL,
+    name TEXT COLLATE "C" NOT NULL,
+    records TEXT NOT NULL,
+    PRIMARY KEY (service, type, name)
+);
+
 UPDATE libner_version SET version_num='0007' WHERE libner_version.version_num = '0006';
 
 -- Running upgrade 0007 -> 0008

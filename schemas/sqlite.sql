@@ -365,6 +365,41 @@ UPDATE libner_version SET version_num='0006' WHERE libner_version.version_num = 
 
 -- Running upgrade 0006 -> 0007
 
+CREATE TABLE authority_sources (
+    id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    records INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    added TEXT NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE authority_records (
+    source_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (source_id, position)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE authority_keys (
+    hash INTEGER NOT NULL,
+    source_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (hash, source_id, position)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE service_answers (
+    service TEXT NOT NULL,
+    type TEXT NOT NULL,
+    name TEXT NOT NULL,
+    records TEXT NOT NULL,
+    PRIMARY KEY (service, type, name)
+)
+ WITHOUT ROWID;
+
 UPDATE libner_version SET version_num='0007' WHERE libner_version.version_num = '0006';
 
 -- Running upgrade 0007 -> 0008

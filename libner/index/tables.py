@@ -297,3 +297,44 @@ replaced_corrections = Table(
     Column("made", SortedText, nullable=False),
     Column("content", JSON, nullable=False),  # by the column names of `curate export`
 )
+
+# An authority file, or a reconciliation service.
+authority_sources = Table(
+    "authority_sources",
+    schema,
+    _id_column(),
+    Column("name", SortedText, nullable=False),  # an absolute path, or a URL
+    Column("kind", Text, nullable=False),
+    Column("records", LargeInteger, nullable=False),
+    Column("digest", Text, nullable=False),  # of its records and their keys
+    Column("added", Text, nullable=False),  # ISO, in UTC
+)
+
+authority_records = Table(
+    "authority_records",
+    schema,
+    _link("source_id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("content", Text, nullable=False),  # a JSON list of a `Record`'s fields
+    sqlite_with_rowid=False,
+)
+
+authority_keys = Table(
+    "authority_keys",
+    schema,
+    _link("hash", primary_key=True),  # of a filing key or of a URI
+    _link("source_id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# What a reconciliation service said of a name, so that it is asked once.
+service_answers = Table(
+    "service_answers",
+    schema,
+    Column("service", SortedText, primary_key=True),
+    Column("type", SortedText, primary_key=True),
+    Column("name", SortedText, primary_key=True),
+    Column("records", Text, nullable=False),  # a line for each, as in `authority_records`
+    sqlite_with_rowid=False,
+)

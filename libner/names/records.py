@@ -1,8 +1,41 @@
 """Who or where a name may be: a record of an authority file or of the gazetteer."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+_WEB_ADDRESS = re.compile(
+    r"https?://(?:www\.)?([^/?#]*)(.*?)(?:\.html?|/+)?(?:#(?:this|skos:Concept)?)?", re.I | re.S
+)
+# By host: what its addresses for one record have in common, and the key's beginning.
+_FORMS = {
+    host: (re.compile(path), start)
+    for hosts, path, start in (
+        ("id.loc.gov", r"/(?:authorities/names|authorities|rwo/agents)/(n[a-z]?\d+)\b", "lcnaf:"),
+        ("lccn.loc.gov", r"/(n[a-z]?\d+)\b", "lcnaf:"),
+        ("wikidata.org m.wikidata.org", r"/(?:entity|wiki)/(?:Special:\w+/)?(Q\d+)", "wikidata:"),
+        ("geonames.org sws.geonames.org", r"/(\d+)\b", "geonames:"),
+        ("d-nb.info lobid.org explore.gnd.network", r"/gnd/([\dX-]+)", "gnd:"),
+        ("viaf.org", r"(?:/\w\w)?/viaf/(\d+)", "viaf:"),
+        ("isni.org", r"(?:/isni)?/([\dX]{16})", "isni:"),
+        ("vocab.getty.edu", r"(?:/page)?/(\w+/\d+)", "getty:"),
+        ("id.worldcat.org", r"/fast/(?:fst)?0*(\d+)", "fast:"),
+        ("n2t.net snaccooperative.org", r"/ark:/?(.+)", "ark:"),
+    )
+    for host in hosts.split()
+}
+
+
+def same_uri_key(uri: str) -> str:
+    """The same for the forms of one address. It is stored, so a change needs a migration."""
+    address = _WEB_ADDRESS.fullmatch(uri.strip())
+    if not address:
+        return uri.strip()
+    host, path = address[1].lower(), address[2]
+    if (form := _FORMS.get(host)) and (number := form[0].match(path)):
+        return form[1] + number[1]
+    return host + path
 
 
 class Heading(NamedTuple):
