@@ -58,3 +58,27 @@ WOMENS_FORENAMES = _words(
 
 def may_be_a_womans(forename: str) -> bool:
     return forename in WOMENS_FORENAMES or forename.endswith(("a", "ette", "elle", "ine", "lyn"))
+
+
+# No key rests on what follows, so it may grow without a migration.
+WOMENS_TITLES = (
+    MAIDENS
+    | WIVES
+    | _words(
+        """archduchess baronin baronne comtesse contessa dona duchesse frl furstin grafin
+        marchioness marquise mevrouw misses mother sra tante viscountess"""
+    )
+)
+NOBLES = _words(
+    """archduke baron comte conte count duc duke earl freiherr furst graf lord marquess marquis
+    vicomte viscount"""
+)
+MENS_TITLES = MISTER | RANKS | NOBLES | _words("abbe herrn hr onkel")
+EVERY_TITLE = TITLES | WOMENS_TITLES | MENS_TITLES | {"saint"}
+ALSO_FORENAMES = _words("al baron ben della dona duke earl marquis")
+BY_FORENAME = _words("czar emperor empress king pope queen saint sultan tsar")
+BEFORE_FORENAME = _words("aunt brother dame friar onkel prince princess sir sister tante uncle")
+GENERATIONS = {"jr": "jr", "jun": "jr", "jnr": "jr", "junior": "jr", "fils": "jr"}
+GENERATIONS |= {"sr": "sr", "sen": "sr", "snr": "sr", "senior": "sr", "pere": "sr"}
+SUFFIXES = _words("bart esq esquire fils jnr jr pere snr sr")
+EVERY_PARTICLE = PARTICLES | _words("das dem den do dos st ste ter v vom zu zum zur")
