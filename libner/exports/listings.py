@@ -9,6 +9,7 @@ _HIT_COLUMNS = (
     *("id", "collection", "path", "record", "title", "creator", "date", "date_end", "url"),
     *("page", "page_label", "snippet"),
 )
+_SECTION_COLUMNS = {"series": "series", "component": "title", "location": "location"}
 _LONGEST_TITLE = 100
 
 Row = Mapping[str, Any]
@@ -21,6 +22,11 @@ def _marked(hit: Row) -> str:
     return text
 
 
+def _section(hit: Row) -> dict[str, str | None]:
+    section = hit.get("section") or {}
+    return {column: section.get(field) for column, field in _SECTION_COLUMNS.items()}
+
+
 def _entry(hit: Row) -> str:
     title = hit["title"] or hit["path"]
     title = title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE)
@@ -30,15 +36,17 @@ def _entry(hit: Row) -> str:
         page += f" (printed {hit['page_label']})"
     start = f"start {hit['start']}" if "start" in hit else None  # what `curate reject` asks for
     place = "  ".join(filter(None, (hit["path"], page, f"id {hit['id']}", start, hit["url"])))
-    lines = f"{title} ({date})" if date else title, f"  {place}", f"  {_marked(hit)}"
-    return "".join(printable(line) + "\n" for line in lines)
+    section = "  ".join(filter(None, _section(hit).values()))
+    lines = f"{title} ({date})" if date else title, f"  {place}", section and f"  {section}"
+    return "".join(printable(line) + "\n" for line in (*filter(None, lines), f"  {_marked(hit)}"))
 
 
 def format_hits(hits: Sequence[Row], form: str) -> str:
     """A snippet is too wide for a column, so the table has three lines for each hit."""
-    return (
-        "\n".join(map(_entry, hits)) if form == "table" else format_rows(hits, _HIT_COLUMNS, form)
-    )
+    if form == "table":
+        return "\n".join(map(_entry, hits))
+    rows = [{**hit, **_section(hit)} for hit in hits] if form == "csv" else hits
+    return format_rows(rows, (*_HIT_COLUMNS, *_SECTION_COLUMNS), form)
 
 
 def format_facets(facets: Row, form: str) -> str:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from libner.dates import BEFORE_CHRIST, Dates, covering, date_of_work
-from libner.documents import Document, Metadata
+from libner.documents import Document, Metadata, Section
 from libner.readers.formats.records import Field, as_description, is_inverted_name
 from libner.readers.markup.privacy import remove_private
 from libner.readers.markup.prose import Entry, Meaning, Part, Prose, is_in_running_text, line_of
 from libner.readers.markup.trees import Element, attribute, parse_xml, text_at, text_of
 from libner.readers.source import NoTextError, Source
-from libner.readers.spans import Name, authority_uri, compose, describe
+from libner.readers.spans import Folio, Name, authority_uri, compose, describe, trimmed
 
 _NAMES = {"persname": "PER", "famname": "PER", "corpname": "ORG", "geogname": "LOC"}
 _INLINE = {"emph", "abbr", "expan", "foreign", "quote"}
@@ -24,6 +25,12 @@ _SUBDIVIDING_PARTS = {"v", "x", "y", "z", "topical", "genre_form", "temporal", "
 _NOT_THE_WHOLE_SPAN = re.compile("bulk|predominant|digiti|modif|accession|acqui", re.IGNORECASE)
 _ENCODED_DATES = "@standarddate | @notbefore | @notafter"
 _MAKERS = {"creator", "author", "contributor", "cre", "aut", "ctb"}
+_COMPONENTS = {"c", *(f"c{level:02}" for level in range(1, 13))}
+_HOLDERS = {"archdesc", "dsc", *_COMPONENTS}
+_INNER_CONTAINERS = {"Folder", "Folders", "File", "Item", "Page", "Frame"}
+_LONGEST_LABEL = 500
+
+_Container = tuple[str, str]  # its kind and its number
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -38,12 +45,108 @@ def document_of(source: Source, root: Element) -> Document:
         _type_origin(origin)
     for name in root.iter(*_NAMES):
         _prepare_name(name)
-    prose = Prose(source.limits)
-    for description in root.iterfind("archdesc"):
-        prose.read(description, _meaning_of)
-    document = compose("ead", prose.spans(), _metadata(source, root))
+    document = _text_with_sections(source, root)
     languages = _languages(root, "eadheader//langusage", "control/languagedeclaration")
     return as_description(document, list(_headings(root)), languages or [attribute(root, "lang")])
+
+
+def _text_with_sections(source: Source, root: Element) -> Document:
+    """`compose` works out where pages begin, so each stretch of a component goes in as a page."""
+    prose = Prose(source.limits)
+    starts: list[int] = [0]  # among the spans
+    owners: list[Element | None] = [None]
+
+    def meaning_of(element: Element) -> Meaning:
+        parent = element.getparent()
+        if parent is not None and parent.tag in _HOLDERS:
+            owner = element if element.tag in _COMPONENTS else _component_around(element)
+            if owner is not owners[-1]:
+                starts.append(len(prose.spans()))
+                owners.append(owner)
+        return _meaning_of(element)
+
+    for description in root.iterfind("archdesc"):
+        prose.read(description, meaning_of)
+    read = prose.spans()
+    spans = [
+        span._replace(folio=Folio(number))
+        for number, (start, end) in enumerate(pairwise([*starts, len(read)]))
+        for span in read[start:end]
+    ]
+    document = compose("ead", spans, _metadata(source, root))
+    layout, known = document.layout, _sections(source, root)
+    layout.sections = [
+        known.get(owners[page.number], Section(0))._replace(start=page.start)
+        for page in layout.pages
+        if page.number
+    ]
+    layout.pages = []
+    return document
+
+
+def _component_around(element: Element) -> Element | None:
+    return next(element.iterancestors(*_COMPONENTS), None)
+
+
+def _sections(source: Source, root: Element) -> dict[Element | None, Section]:
+    """A component without a date or a container has those of the one that it is part of."""
+    by_id = {container.get("id"): container for container in root.iter("container")}
+    found: dict[Element | None, Section] = {None: Section(0)}
+    places: dict[Element | None, list[_Container]] = {None: []}
+    last_place: list[_Container] = []
+    for component in root.iter(*_COMPONENTS):
+        did, parent = _did_of(component), _component_around(component)
+        above, (written, dates) = found[parent], _dates(did)
+        if own := _containers(did, by_id):
+            last_place = _around(own, places[parent], last_place) + own
+        places[component] = last_place if own else places[parent]
+        found[component] = Section(
+            0,
+            " > ".join(filter(None, (above.series, above.title)))[:_LONGEST_LABEL] or None,
+            trimmed(_title(source, did) or written)[:_LONGEST_LABEL] or None,
+            ", ".join(" ".join(one).strip() for one in places[component])[:_LONGEST_LABEL] or None,
+            *((dates.first, dates.last) if dates.first else (above.date, above.date_end)),
+        )
+    return found
+
+
+def _containers(did: Element, by_id: dict[str | None, Element]) -> list[_Container]:
+    own = did.findall("container")
+    outer = by_id.get(own[0].get("parent", "")) if own else None
+    found = []
+    for container in own if outer is None or outer in own else [outer, *own]:
+        kind = container.get("type") or container.get("localtype") or container.get("label") or ""
+        kinds, number = re.findall(r"[^\W\d_]+", kind.lower()), text_of(container)
+        numbers = re.split(r" ?[.:/-] ?", number, maxsplit=1)
+        if kinds[:1] == ["box"] and len(kinds) == len(numbers) == 2:  # as in box-folder 3:12
+            found += zip(map(str.capitalize, kinds), numbers, strict=True)
+        elif kinds and number.lower().startswith(kinds[0]):
+            found.append((kinds[0].capitalize(), number[len(kinds[0]) :].strip()))
+        elif number:
+            found.append((" ".join(kinds).capitalize(), number))
+    return found
+
+
+def _around(
+    own: list[_Container], inherited: list[_Container], previous: list[_Container]
+) -> list[_Container]:
+    """What a folder lies in. Typed lists name a box only at its first folder."""
+    kind = own[0][0]
+    if kind not in _INNER_CONTAINERS or any(other not in _INNER_CONTAINERS for other, _ in own):
+        return []
+    is_one_place = inherited and inherited[0][1].isalnum()  # unlike a series' "Box 1-4"
+    outer = inherited if is_one_place else previous
+    return list(takewhile(lambda container: container[0] != kind, outer))
+
+
+def _did_of(unit: Element) -> Element:
+    did = unit.find("archdesc/did" if unit.tag == "ead" else "did")
+    return unit.makeelement("did") if did is None else did
+
+
+def _title(source: Source, did: Element) -> str | None:
+    titles = (line_of(title, _meaning_of, source.limits) for title in did.iterfind("unittitle"))
+    return next(titles, None)
 
 
 def _headings(root: Element) -> Iterator[Field]:
@@ -112,16 +215,13 @@ def _has_space_before(element: Element) -> bool:
 
 
 def _metadata(source: Source, root: Element) -> Metadata:
-    did = root.find("archdesc/did")
-    if did is None:
-        did = root.makeelement("did")
+    did = _did_of(root)
     written, dates = _dates(did)
     makers = [o for o in did.iterfind("origination") if o.get("label", "").lower() != "source"]
     origins = [name for origin in makers for name in list(origin) or [origin]]
-    titles = (line_of(title, _meaning_of, source.limits) for title in did.iterfind("unittitle"))
     return describe(
         source,
-        title=next(titles, None) or text_at(root, ".//titleproper"),
+        title=_title(source, did) or text_at(root, ".//titleproper"),
         creators=map(text_of, origins),
         date=written,
         normal_date=dates,
