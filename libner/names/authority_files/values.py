@@ -64,6 +64,10 @@ def uri_in(scheme: str | None, number: str) -> str | None:
     return form[1].format(number) if form and re.fullmatch(form[0], number) else None
 
 
+def is_of_known_file(uri: str) -> bool:
+    return is_web_address(uri) and bool(re.match(r"[a-z]+:", same_uri_key(uri)))
+
+
 def iso_year(date: str | None) -> int | None:
     """Of `1809-02-12`, `18090212` or `-0043`."""
     match = _ISO_YEAR.match(date or "")
@@ -131,13 +135,17 @@ def make_record(
         kind,
         own,
         name,
-        tuple(variant for variant in known[1:_MOST_VARIANTS] if len(variant) <= _LONGEST_NAME),
+        tuple(filter(_is_usable, known[1:_MOST_VARIANTS])),
         tuple(filter(is_web_address, same_as)),
         *years,
         *(position or (None, None)),
         _shortened(clean(description or "")) or None,
         **others,
     )
+
+
+def _is_usable(variant: str) -> bool:
+    return len(variant) <= _LONGEST_NAME and any(map(str.isalpha, variant))
 
 
 def _shortened(text: str) -> str:
