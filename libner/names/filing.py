@@ -38,13 +38,13 @@ def forename_key(form: Form, forename: str) -> str:
     return f"{surname_key(form)} {forename[:100]}"
 
 
-def narrowest_key(form: Form) -> str | None:
-    """By all the initials, or by the title or numeral of one who has no forename."""
-    if len(form.given) > 1:
-        return f"{surname_key(form)} {'.'.join(name[0] for name in form.given[:2])}"
-    if not form.given and (mark := form.number or min(form.titles, default="")):
-        return f"{surname_key(form)} /{mark}"
-    return None
+def narrowest_keys(form: Form) -> list[str]:
+    """By two initials, or by the numeral or titles of one who has no forename."""
+    if form.given:
+        marks = [f"{form.given[0][0]}.{second[0]}" for second in form.given[1:2]]
+    else:
+        marks = [f"/{mark}" for mark in ([form.number] if form.number else sorted(form.titles))]
+    return [f"{surname_key(form)} {mark}" for mark in marks]
 
 
 def year_key(form: Form, year: int) -> str:
@@ -57,11 +57,11 @@ def years_of(record: Record) -> tuple[int | None, int | None]:
     return record.born, record.died
 
 
-def _person_keys(record: Record) -> set[str | None]:
-    keys: set[str | None] = set()
+def _person_keys(record: Record) -> set[str]:
+    keys = set()
     forms = [form for name in (record.name, *record.variants) for form in forms_of(name)]
     for form in forms:
-        keys |= {surname_key(form), narrowest_key(form)}
+        keys |= {surname_key(form), *narrowest_keys(form)}
         if form.given:
             keys.add(forename_key(form, form.given[0]))
     born, died = years_of(record)
@@ -89,7 +89,7 @@ def filing_keys(record: Record) -> set[str]:
         heads = (re.split(r",| \(", name)[0] or name for name in names)
         return {name_of(name, "LOC").key for name in (*names, *heads)}
     if record.type == PERSON:
-        keys = {key for key in _person_keys(record) if key}
+        keys = _person_keys(record)
     else:
         keys = {key for name in names for key in body_keys(name, record.type)}
     if crc32(record.id.encode(errors="replace")) % _ONE_IN == 0:

@@ -12,6 +12,7 @@ _WORD = re.compile(r"[^\W_]+")
 _ELIDED = re.compile(r"\b[dl]['’](?=\w)")
 _RUN_OF_INITIALS = re.compile(r"\b[B-DF-HJ-NP-TV-XZ]{2,3}\b")
 _DROPPED = english.EVERY_PARTICLE - {"d", "o", "v", "mac", "mc"} | {"y"}
+_LANDED = english.NOBLES | english.word_set("comtesse countess duchess duchesse lady marquise")
 _VARYING = re.compile(r"(?<=[aou])e(?=.)|([a-z])(?=\1)|c(?=k)|(?<=^m)a(?=c)|(?<=d)t$")
 
 
@@ -52,7 +53,7 @@ def form_from(parts: Parts) -> Form:
         number = ""
     if not parts.surname:
         words = _words(parts.forenames.removeprefix("The "))
-        if words[1:2] == ("of",) and words[0] in english.NOBLES | {"countess", "duchess"}:
+        if words[1:2] == ("of",) and words[0] in _LANDED:
             return Form((), words[2:], titles | {words[0]})
         return Form((), words, titles, number, has_surname=False)
     surname = _words(parts.surname)
@@ -73,8 +74,10 @@ def forms_of(name: str) -> list[Form]:
         found.append(form._replace(given=_given(parts.fuller)))
     for addition in parts.additions:
         title, *estate = _words(addition) or ("",)
-        if estate and title in english.NOBLES | {"lady"} and estate[-1] not in form.last:
+        if estate and title in _LANDED and estate[-1] not in form.last:
             found.append(Form((), (estate[-1],), frozenset([title])))
+    if form.given and (ranks := form.titles & english.BEFORE_FORENAME):
+        found.append(Form((), form.given[:1], ranks, has_surname=False))  # Sir Walter
     if parts.surname.partition("-")[2] and len(form.last) == 2 and form.given:
         found.append(form._replace(last=form.last[:1]))
     return [form for form in found if form.last]

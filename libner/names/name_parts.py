@@ -59,7 +59,9 @@ def _is_addition(part: str, head: str) -> bool:
     """Whether what follows the first comma is something other than forenames."""
     words = part.split(" ")
     first, is_running = plain(words[0]), " " in head
-    if first in english.EVERY_TITLE and first not in english.ALSO_FORENAMES:
+    if " of " in head:
+        return True
+    if first in english.EVERY_TITLE and (first not in english.ALSO_FORENAMES or "de" in words):
         return is_running or all(plain(w) in english.EVERY_TITLE for w in words) or "of" in words
     return bool(
         first in english.SUFFIXES
