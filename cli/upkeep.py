@@ -1,14 +1,13 @@
 """Commands that look after an index."""
 
 import shlex
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from libner.exports.jsonl import json_line
-from libner.printing import format_rows
+from libner.printing import TABLE_FORMATS, format_rows
 
 from . import options
 
@@ -48,6 +47,10 @@ def _status_text(found: dict[str, Any], model: str | None) -> str:
         _files("Failed files", found["failures"]),
         _files("Files that need OCR", found["needs_ocr"]),
     ]
+    for row in held:
+        if number := row["held_documents"]:
+            command = shlex.join(["collection", row["name"], "--open-held"])
+            sections.insert(2, f"Documents held back: {number:,} (`{command}` publishes them)\n")
     if leaking := found["may_show_private_text"]:
         sections.insert(2, f"Documents that await a privacy fix: {leaking:,} (run `annotate`)\n")
     return "\n".join(sections)
@@ -56,17 +59,28 @@ def _status_text(found: dict[str, Any], model: str | None) -> str:
 @click.command()
 @options.db_option
 @click.option("--model", metavar="NAME|DIR", help="Judge by this.  [default: the last run's]")
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@click.option("--skipped", is_flag=True, help="List every skipped file and its kind, as CSV.")
+@click.option(
+    "--format", "form", type=click.Choice(TABLE_FORMATS), help="csv lists the skipped files."
+)
 @options.json_option
-def status(db: str, model: str | None, form: str, as_json: bool) -> None:
+@options.output_option
+def status(
+    db: str, model: str | None, skipped: bool, form: str | None, as_json: bool, output: Path | None
+) -> None:
     """Show holdings, recent runs, failures and files that need OCR.
 
     Example: libner status --db index.sqlite
     """
-    from libner.index.status import index_status
+    from libner.index.status import SKIPPED_COLUMNS, index_status, skipped_files
 
-    found = index_status(db, model)
-    sys.stdout.write(json_line(found) if as_json or form == "json" else _status_text(found, model))
+    form = "json" if as_json else form or ("csv" if skipped else "table")
+    if skipped or form == "csv":
+        listing = format_rows(skipped_files(db), SKIPPED_COLUMNS, form)
+    else:
+        found = index_status(db, model)
+        listing = json_line(found) if form == "json" else _status_text(found, model)
+    options.deliver(listing, form, output, db)
 
 
 @click.command()
@@ -74,9 +88,15 @@ def status(db: str, model: str | None, form: str, as_json: bool) -> None:
 @options.db_option
 @click.option("--moved-to", type=options.PATH, metavar="DIR", help="Its folder is now this one.")
 @click.option("--restricted/--unrestricted", default=None, help="Keep its text off the site.")
+@click.option("--open-held", is_flag=True, help="Publish the mail and so on that an upgrade held.")
 @click.option("--remove", is_flag=True, help="Take it out of the index; its files stay on disk.")
 def collection(
-    name: str, db: str, moved_to: Path | None, restricted: bool | None, remove: bool
+    name: str,
+    db: str,
+    moved_to: Path | None,
+    restricted: bool | None,
+    open_held: bool,
+    remove: bool,
 ) -> None:
     """Change the collection NAME, as `libner status` lists it.
 
@@ -85,11 +105,14 @@ def collection(
     from libner.batch.collections import (
         drop_collection,
         move_collection,
+        open_held_documents,
         restrict_collection,
     )
 
-    if remove == (moved_to is not None or restricted is not None):
-        raise click.UsageError("Give --moved-to, --restricted or --unrestricted, or else --remove.")
+    if remove == (moved_to is not None or restricted is not None or open_held):
+        raise click.UsageError(
+            "Give --moved-to, --restricted, --unrestricted or --open-held, or else --remove."
+        )
     if remove:
         drop_collection(db, name)
         options.say(f"Removed the collection '{name}'.")
@@ -97,6 +120,8 @@ def collection(
         options.say(f"Changed the collection '{one}'.")
     if restricted is not None:
         restrict_collection(db, name, restricted, options.say)
+    if open_held:
+        open_held_documents(db, name, options.say)
 
 
 @click.command()

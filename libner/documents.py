@@ -73,6 +73,7 @@ class Layout:
         self.pages: list[Page] = []
         self.sections: list[Section] = []
         self.pages_without_text: list[int] = []  # the numbers of those that need OCR
+        self.record_start: int | None = None  # of its item's record, which follows the last page
         self._starts, self._ends = array("I"), array("I")
         self._lines, self._page_numbers = array("I"), array("I")
         self._edges = array("f")
@@ -86,6 +87,8 @@ class Layout:
         self._edges.extend((box.x, box.y, box.x + box.width, box.y + box.height))
 
     def page_at(self, offset: int) -> Page | None:
+        if self.record_start is not None and offset >= self.record_start:
+            return None
         at = bisect_right(self.pages, offset, key=attrgetter("start"))
         return self.pages[at - 1] if at else None
 
@@ -133,6 +136,11 @@ class Document:
     is_description: bool = False  # of other material, whose language the metadata gives
     text_language: str | None = None  # a description's own
     file_kind: str | None = None  # its file's module in `readers.formats`, such as "archives"
+
+    @property
+    def own_text(self) -> str:
+        """Without its item's record."""
+        return self.text[: self.layout.record_start]
 
     @property
     def words(self) -> int:

@@ -356,6 +356,38 @@ UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = 
 
 -- Running upgrade 0005 -> 0006
 
+ALTER TABLE files ADD COLUMN item TEXT;
+
+ALTER TABLE files ADD COLUMN stands_in TEXT;
+
+CREATE INDEX files_by_stands_in ON files (stands_in) WHERE stands_in IS NOT NULL;
+
+ALTER TABLE files ADD COLUMN text_digest TEXT;
+
+CREATE INDEX files_by_text_digest ON files (text_digest) WHERE text_digest IS NOT NULL;
+
+ALTER TABLE files ADD COLUMN closed BOOLEAN;
+
+CREATE INDEX files_by_closed ON files (closed) WHERE closed IS NOT NULL;
+
+CREATE TABLE holding_collections (
+    collection_id BIGINT NOT NULL,
+    PRIMARY KEY (collection_id)
+);
+
+INSERT INTO holding_collections SELECT id FROM collections;
+
+CREATE TABLE held_documents (
+    document_id BIGINT NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (document_id)
+);
+
+CREATE TABLE metadata_sheets (
+    path TEXT NOT NULL,
+    PRIMARY KEY (path)
+);
+
 UPDATE libner_version SET version_num='0006' WHERE libner_version.version_num = '0005';
 
 -- Running upgrade 0006 -> 0007

@@ -16,6 +16,7 @@ from libner.batch.changes.scopes import (
     follow_restricted_folders,
     scopes_of,
 )
+from libner.batch.collections import held_notices
 from libner.batch.reading.process import is_unsupported
 from libner.batch.report import Report
 from libner.batch.settings import RunSettings
@@ -84,6 +85,9 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
         with write_transaction(index):
             taggings.forget_unused(index)
             end_run(index, run_id, state, report.as_json(), None)
+        urgent = [] if plan.is_empty() else held_notices(index, run_id)
+        for notice in held_notices(index):
+            (report.warn if notice in urgent else report.note)(notice)
     return report
 
 

@@ -1,5 +1,6 @@
 """Change a collection as a whole: where it lies, who may read it, or whether it is there at all."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,15 +11,19 @@ from libner.batch.changes.scopes import holds_collection
 from libner.errors import LibnerError
 from libner.index import restrictions
 from libner.index.database import open_for_run, open_index, write_transaction
+from libner.index.held import held_counts
 from libner.index.holdings import (
     Collection,
     all_collections,
     change_collection,
     collection_named,
+    note_sheets,
     remove_collection,
+    sheet_paths,
     some_files,
 )
-from libner.index.writer import IndexWriter
+from libner.index.identifying import identify
+from libner.index.writer import IndexWriter, open_held
 
 
 def _inside(index: Connection, outer: Collection) -> list[Collection]:
@@ -33,6 +38,12 @@ def _move_places(index: Connection, new_roots: dict[Collection, Path]) -> None:
             old[path] = None
             new[f"{printable(new_roots[home])}/{path.removeprefix(home.folder)}"] = origin
     restrictions.set_places(index, old | new)
+    sheets = [
+        f"{printable(new_roots[home])}/{path.removeprefix(home.folder)}"
+        for path in sheet_paths(index)
+        if (home := places.collection_at(path)) and home in new_roots
+    ]
+    note_sheets(index, sheets)
 
 
 def move_collection(db: str, name: str, folder: Path) -> list[str]:
@@ -74,6 +85,7 @@ def restrict_collection(db: str, name: str, restricted: bool, say: Callable[[str
         else:
             restrictions.lift(index, chosen[0])
         after, held = restrictions.restricted_counts(index), all_collections(index)
+        notices = [] if restricted else held_notices(index)
     for collection in chosen:
         say(f"Changed the collection '{collection.name}'.")
     if opened := sum(before.values()) - sum(after.values()):
@@ -81,6 +93,32 @@ def restrict_collection(db: str, name: str, restricted: bool, say: Callable[[str
     for other in held:
         if other.id in after and not other.restricted:
             say(f"Restricted documents in the open collection '{other.name}': {after[other.id]:,}.")
+    for notice in notices:
+        say(notice)
+
+
+def held_notices(index: Connection, run_id: int | None = None) -> list[str]:
+    """One for each collection that holds documents back; with `run_id`, some of that run's."""
+    counts = held_counts(index)
+    concerned = held_counts(index, run_id) if counts and run_id else counts
+    return [
+        f"Documents in '{one.name}' that stay restricted, being of kinds that libner did not read "
+        f"before, such as mail: {counts[one.id]:,}. To publish them, run "
+        f"`libner collection {shlex.quote(one.name)} --open-held` with this --db."
+        for one in all_collections(index)
+        if one.id in concerned
+    ]
+
+
+def open_held_documents(db: str, name: str, say: Callable[[str], None]) -> None:
+    with open_for_run(db, create=False) as index:
+        collection = collection_named(index, name)
+        opened = open_held(index, collection)
+        identify(index)
+        closed = restrictions.restricted_counts(index).get(collection.id)
+    say(f"Documents no longer held back in '{name}': {opened:,}.")
+    if closed:
+        say(f"Its documents that are restricted for another cause: {closed:,}.")
 
 
 def drop_collection(db: str, name: str) -> None:

@@ -64,7 +64,10 @@ def stream_export(
 
     if format not in STREAM_FORMATS:
         raise LibnerError(f"'{format}' is not one of the formats {', '.join(STREAM_FORMATS)}.")
-    documents = whole_documents(connection, query, with_text=format != "marcxml")
+    # The other formats feed catalogues and sites, often from a job that nobody watches.
+    documents = whole_documents(
+        connection, query, with_text=format != "marcxml", with_held=format == "jsonl"
+    )
     writer = import_module(f"{__package__}.{format}")
     pieces: Iterator[str] = writer.write(documents, settings or ExportSettings())
     return pieces

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 from libner.documents import METADATA_FIELDS, Page
 from libner.index.bulk import among
 from libner.index.fulltext import passages_in
+from libner.index.held import IS_HELD
 from libner.index.restrictions import IS_RESTRICTED
 from libner.index.search import SearchQuery, matching_documents
 from libner.index.tables import (
@@ -168,10 +169,13 @@ def whole_documents(
     query: SearchQuery | None = None,
     *conditions: ColumnElement[bool],
     with_text: bool = True,
+    with_held: bool = False,
 ) -> Iterator[WholeDocument]:
     """In order of collection, path and place in the file. A bad query is refused at the call."""
     asked = query or SearchQuery()
     wanted = _DOCUMENTS.where(*conditions)
+    if asked.public or not with_held:
+        wanted = wanted.where(~IS_HELD)
     if not asked.is_everything:
         wanted = wanted.where(documents.c.id.in_(matching_documents(connection, asked)))
 

@@ -23,11 +23,14 @@ from sqlalchemy import (
 from libner.errors import LibnerError
 from libner.index.bulk import among, insert_rows, next_id, storable, upsert
 from libner.index.database import write_transaction
-from libner.index.tables import collections, departed_files, documents, files, runs
+from libner.index.held import stop_holding
+from libner.index.tables import collections, departed_files, documents, files, metadata_sheets, runs
 from libner.stamps import digest_of
 
 _ROWS_PER_FETCH = 5000
 _SAMPLE = 100
+
+SET_ASIDE = ("copy", "sidecar", "packaging")  # the states of an item's files without documents
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ def remove_collection(connection: Connection, collection: Collection) -> None:
     """One that has no files left."""
     with write_transaction(connection):
         connection.execute(delete(collections).where(collections.c.id == collection.id))
+        stop_holding(connection, collection.id)
         theirs = departed_files.c.collection_id == collection.id
         connection.execute(delete(departed_files).where(theirs))
 
@@ -91,6 +95,8 @@ class KnownFile(NamedTuple):
     digest: str | None
     size: int
     id: int
+    item: str | None
+    stands_in: str | None
 
     @property
     def format_names(self) -> list[str]:
@@ -116,6 +122,10 @@ class FileRecord:
     formats: str | None = None
     link_target: str | None = None
     part_digests: list[str] | None = None
+    item: str = ""
+    stands_in: str | None = None
+    text_digest: str | None = None
+    closed: bool | None = None
 
 
 def _under(prefix: str, table: Table = files) -> ColumnElement[bool]:
@@ -153,6 +163,26 @@ def files_at(connection: Connection, places: Iterable[tuple[int, str]]) -> Seque
     """The rows, where there are any, for each (collection id, path)."""
     digests = among(connection, files.c.path_digest, (digest_of(*place) for place in places))
     return connection.execute(select(files).where(digests)).all()
+
+
+def known_files_at(
+    connection: Connection, collection_id: int, paths: Iterable[str]
+) -> dict[str, KnownFile]:
+    rows = files_at(connection, ((collection_id, path) for path in paths))
+    return {row.path: KnownFile._make(map(row._mapping.get, KnownFile._fields)) for row in rows}
+
+
+def change_files(connection: Connection, ids: Iterable[int], **columns: Any) -> None:
+    connection.execute(update(files).where(among(connection, files.c.id, ids)), columns)
+
+
+def sheet_paths(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(metadata_sheets.c.path)))
+
+
+def note_sheets(connection: Connection, paths: Iterable[str]) -> None:
+    new = set(paths) - sheet_paths(connection)
+    insert_rows(connection, metadata_sheets, [(path,) for path in new])
 
 
 def record_files(

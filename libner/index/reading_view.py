@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from libner.documents import METADATA_FIELDS
 from libner.index.fulltext import PASSAGES_PER_DOCUMENT, passages_in
+from libner.index.held import IS_HELD
 from libner.index.lookup import find_entities
 from libner.index.restrictions import IS_RESTRICTED
 from libner.index.search import SearchQuery, matching_passages
@@ -38,6 +39,7 @@ _DOCUMENT = (
     )
     .join_from(documents, files, files.c.id == documents.c.file_id)
     .join(collections, collections.c.id == documents.c.collection_id)
+    .where(~IS_HELD)
 )
 _MENTIONS = (
     select(

@@ -3,6 +3,7 @@
 A file in a restricted collection or folder, or linked to one, leaves marks: digests of its bytes
 and of its documents' text. Any document with such a mark is restricted too. Marks and places
 outlive their files and name the collection that they began in, so only a librarian lifts them.
+A document that stands for other files of its item shares their restrictions, and they share its.
 """
 
 import hashlib
@@ -12,11 +13,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, product
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Join,
+    Row,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from libner.index.bulk import among, insert_rows
 from libner.index.database import write_transaction
 from libner.index.fulltext import text_of
+from libner.index.held import IS_HELD
 from libner.index.holdings import Collection, all_collections, change_collection, folders_of
 from libner.index.tables import collections, documents, files, restricted_marks, restricted_places
 from libner.stamps import digest_of
@@ -29,6 +42,7 @@ _ROWS_AT_A_TIME = 5000
 _CHARACTERS_COMPARED = 1_000_000
 _SHARED_BY_EDITIONS = 1 / 3  # of the shorter one's pairs of words
 _FILED = documents.join(files, files.c.id == documents.c.file_id)
+_STOOD_IN_FOR = documents.join(files, files.c.stands_in == documents.c.public_id)
 
 _Marks = set[tuple[str, str]]  # each with its origin
 
@@ -40,7 +54,8 @@ def text_digest(text: str) -> str:
 
 def has_restrictions(connection: Connection) -> bool:
     others = (select(table).exists() for table in (restricted_places, restricted_marks))
-    return bool(connection.scalar(select(or_(exists().where(collections.c.restricted), *others))))
+    flagged = (exists().where(it) for it in (collections.c.restricted, files.c.closed.is_not(None)))
+    return bool(connection.scalar(select(or_(*flagged, *others))))
 
 
 class Places:
@@ -62,9 +77,10 @@ class Places:
         return found | {home.name} if home and home.restricted else found
 
     def origins_of_file(self, file: Row[Any]) -> set[str]:
-        folder = self.collections[file.collection_id].folder
-        paths = [folder + name for name in (file.path, *(file.parts or ()))]
-        return set[str]().union(*map(self.origins, filter(None, [*paths, file.link_target])))
+        home = self.collections[file.collection_id]
+        paths = [home.folder + name for name in (file.path, *(file.parts or ()))]
+        own = {home.name} if file.closed else set()
+        return own.union(*map(self.origins, filter(None, [*paths, file.link_target])))
 
 
 def apply_restrictions(
@@ -88,8 +104,10 @@ def _origins_by_mark(connection: Connection, marks: Iterable[str]) -> dict[str, 
     return known
 
 
-def _document_ids(connection: Connection, which: ColumnElement[bool]) -> list[int]:
-    return list(connection.scalars(select(documents.c.id).select_from(_FILED).where(which)))
+def _document_ids(
+    connection: Connection, which: ColumnElement[bool], joined: Join = _FILED
+) -> list[int]:
+    return list(connection.scalars(select(documents.c.id).select_from(joined).where(which)))
 
 
 def _add_marks(connection: Connection, marks: _Marks) -> set[int]:
@@ -98,12 +116,17 @@ def _add_marks(connection: Connection, marks: _Marks) -> set[int]:
     new = sorted((mark, origin) for mark, origin in marks if origin not in known[mark])
     insert_rows(connection, restricted_marks, new)
     sought = {mark for mark, _ in new}
-    columns = (documents.c.text_digest, files.c.digest) if new else ()
-    return {key for c in columns for key in _document_ids(connection, among(connection, c, sought))}
+    holders = [(column, _FILED) for column in (documents.c.text_digest, files.c.digest)]
+    holders += [(column, _STOOD_IN_FOR) for column in files.c["text_digest", "digest"]]
+    return {
+        key
+        for column, joined in (holders if new else ())
+        for key in _document_ids(connection, among(connection, column, sought), joined)
+    }
 
 
 def _digests(file: Row[*tuple[Any, ...]]) -> list[str]:
-    return list(filter(None, [file.digest, *(file.part_digests or ())]))
+    return list(filter(None, [file.digest, file.text_digest, *(file.part_digests or ())]))
 
 
 def _mark_files(connection: Connection, places: Places, ids: Sequence[int]) -> set[int]:
@@ -115,9 +138,10 @@ def _mark_files(connection: Connection, places: Places, ids: Sequence[int]) -> s
 
 def _restrict_matching(connection: Connection, places: Places, ids: Sequence[int]) -> set[int]:
     """Restrict those of the documents that should be, and give their copies."""
-    query = select(*documents.c["id", "file_id", "text_digest"])
+    query = select(*documents.c["id", "public_id", "file_id", "text_digest"])
     rows = connection.execute(query.where(among(connection, documents.c.id, ids))).all()
     theirs = among(connection, files.c.id, {row.file_id for row in rows})
+    theirs |= among(connection, files.c.stands_in, (row.public_id for row in rows))
     sources = connection.execute(select(files).where(theirs)).all()
     marks = [*(row.text_digest for row in rows), *(m for f in sources for m in _digests(f))]
     known, by_file = _origins_by_mark(connection, marks), {}
@@ -126,10 +150,21 @@ def _restrict_matching(connection: Connection, places: Places, ids: Sequence[int
         copied = Counter(origin for part in parts for origin in known[part])
         mostly = {origin for origin, n in copied.items() if 2 * n > len(parts)}  # not a blank page
         by_file[file.id] = places.origins_of_file(file) | known[file.digest] | mostly
-    closed = [row.id for row in rows if by_file[row.file_id] or known[row.text_digest]]
+    absorbed = defaultdict[str, list[Row[Any]]](list)
+    for file in sources:
+        absorbed[file.stands_in].append(file)
+    closed, left = [], set()
+    for row in rows:
+        others = absorbed[row.public_id]
+        origins = by_file[row.file_id].union(
+            *(by_file[f.id] | known[f.text_digest] for f in others)
+        )
+        left |= {(row.text_digest, origin) for origin in origins}
+        if origins := origins | known[row.text_digest]:
+            closed.append(row.id)
+            left.update(product((f.text_digest for f in others if f.text_digest), origins))
     these = among(connection, documents.c.id, closed) & ~documents.c.restricted
     connection.execute(update(documents).where(these).values(restricted=True))
-    left = {(row.text_digest, origin) for row in rows for origin in by_file[row.file_id]}
     return _add_marks(connection, left).difference(closed)
 
 
@@ -209,7 +244,9 @@ def lift(connection: Connection, collection: Collection) -> None:
         began_here = restricted_marks.c.origin == collection.name
         connection.execute(delete(restricted_marks).where(lifted | began_here))
         closed = _document_ids(connection, IS_RESTRICTED)
-        connection.execute(update(documents).where(documents.c.restricted).values(restricted=False))
+        connection.execute(
+            update(documents).where(documents.c.restricted).values(restricted=IS_HELD)
+        )
         apply_restrictions(connection, connection.scalars(select(files.c.id)).all(), closed)
 
 

@@ -1,12 +1,16 @@
 """What an operator wants to know in the morning: holdings, runs, and files that need attention."""
 
+import re
 from contextlib import suppress
+from functools import cache
+from pathlib import PurePosixPath
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, or_, select, true
 
 from libner.errors import LibnerError
 from libner.index.database import is_running, open_index
+from libner.index.held import IS_HELD, held_counts, holding
 from libner.index.holdings import all_collections, read_before
 from libner.index.restrictions import Places, restricted_counts
 from libner.index.tables import collections, documents, files, runs
@@ -16,6 +20,25 @@ from libner.tagger.config import DEFAULT_MODEL, find_model, model_version
 _RECENT_RUNS = 10
 _FILE_STATES = ("indexed", "no_text", "skipped", "failed")
 
+SKIPPED_COLUMNS = ("collection", "path", "kind", "extension", "bytes", "reason")
+_KINDS = {
+    "image": r"jpe?g|jp[2xf]|j2k|tiff?|png|gif|bmp|webp|ico|svgz?|p[bgp]m|psd|heic|dng|cr2|nef|eps",
+    "audio": r"mp3|m4a|wav|flac|og[ga]|opus|aiff?|wma|aac|midi?",
+    "video": r"mp4|m4v|avi|mov|mkv|mpe?g|webm|ogv|wmv|flv|vob|mxf|dv",
+    "word processing": r"do[ct][xm]?|rtf|odt|wp[ds\d]?|pages|pub|indd",
+    "spreadsheet": r"xl[st][xmb]?|ods|[ct]sv|tab|wk[s1-4]|numbers",
+    "slides": r"pp[ts]x?|odp|key",
+    "e-mail": r"eml|mbo?x|msg|[po]st|dbx",
+    "e-book": r"mobi|azw3?|djvu?",
+    "archive": r"zip|tar|t?gz|bz2|xz|7z|rar|sit|warc",
+    "disk image": r"iso|img|dmg|e01",
+    "database": r"db|sqlite3?|mdb|accdb|dbf|fmp?\d*",
+    "data": r"json|ya?ml|xml|toml|ini|cfg|log|dat|bib|ris|ttl|mrc",
+    "program": r"exe|dll|so|bat|sh|py|js|css|php|java|xslt?",
+    "checksums": r"md5|sha\d*|sfv",
+    "font": r"[ot]tf|woff2?",
+}
+
 
 def _holdings(connection: Connection) -> list[dict[str, Any]]:
     by_state = files.c.collection_id, files.c.state
@@ -23,12 +46,13 @@ def _holdings(connection: Connection) -> list[dict[str, Any]]:
     states = {(key, state): number for key, state, number in counted}
     summed = select(documents.c.collection_id, func.count(), func.sum(documents.c.words))
     sizes = {row[0]: row[1:] for row in connection.execute(summed.group_by("collection_id"))}
-    restricted = restricted_counts(connection)
+    restricted, withheld = restricted_counts(connection), held_counts(connection)
     places = sorted(Places(connection).origin_by_path)
     return [
         {"name": held.name, "root": held.root, "restricted": held.restricted}
         | {"restricted_paths": [path for path in places if path.startswith(held.folder)]}
         | {"restricted_documents": restricted.get(held.id, 0)}
+        | {"held_documents": withheld.get(held.id, 0)}
         | {state: states.get((held.id, state), 0) for state in _FILE_STATES}
         | dict(zip(("documents", "words"), sizes.get(held.id, (0, 0)), strict=True))
         for held in all_collections(connection)
@@ -49,7 +73,14 @@ def _recent_runs(connection: Connection) -> list[dict[str, Any]]:
     return [dict(row) for row in connection.execute(newest).mappings()]
 
 
-def _problems(connection: Connection) -> dict[str, list[dict[str, Any]]]:
+def _may_be_named(connection: Connection) -> ColumnElement[bool]:
+    """To the public. A saved message often has its subject for a name."""
+    is_mail = or_(*(files.c.path.ilike(f"%.{end}") for end in ("eml", "emlx", "msg", "mbox")))
+    is_held = exists().where(documents.c.file_id == files.c.id, IS_HELD)
+    return ~(files.c.collection_id.in_(holding(connection)) & (is_mail | is_held))
+
+
+def _problems(connection: Connection, public: bool) -> dict[str, list[dict[str, Any]]]:
     query = (
         select(
             collections.c.name.label("collection"),
@@ -59,6 +90,7 @@ def _problems(connection: Connection) -> dict[str, list[dict[str, Any]]]:
         )
         .join_from(files, collections, collections.c.id == files.c.collection_id)
         .join(runs, runs.c.id == files.c.run_id)
+        .where(_may_be_named(connection) if public else true())
         .order_by(collections.c.name, files.c.path)
     )
     kinds = {"failures": files.c.state == "failed", "needs_ocr": files.c.needs_ocr}
@@ -68,7 +100,28 @@ def _problems(connection: Connection) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def index_status(db: str, model: str | None = None) -> dict[str, Any]:
+def _kind(extension: str) -> str:
+    kind = next((kind for kind, known in _KINDS.items() if re.fullmatch(known, extension)), "")
+    return f"{kind or 'other'} ({extension})" if extension else "unknown"
+
+
+def skipped_files(db: str) -> list[dict[str, Any]]:
+    query = (
+        select(collections.c.name, *files.c["path", "size", "message"])
+        .join_from(files, collections, collections.c.id == files.c.collection_id)
+        .where(files.c.state == "skipped")
+        .order_by(collections.c.name, files.c.path)
+    )
+    kind_of = cache(_kind)
+    with open_index(db) as index:
+        return [
+            dict(zip(SKIPPED_COLUMNS, (home, path, kind_of(end), end, size, why), strict=True))
+            for home, path, size, why in index.execute(query)
+            for end in [PurePosixPath(path).suffix[1:].lower()]
+        ]
+
+
+def index_status(db: str, model: str | None = None, public: bool = False) -> dict[str, Any]:
     """Out of date means by `model`, or else by today's release of the one that last ran."""
     with open_index(db) as index:
         runs = _recent_runs(index)
@@ -84,5 +137,5 @@ def index_status(db: str, model: str | None = None) -> dict[str, Any]:
             "out_of_date": _out_of_date(index, version),
             "may_show_private_text": index.scalar(select(func.count()).where(unfixed)),
             "runs": runs,
-            **_problems(index),
+            **_problems(index, public),
         }

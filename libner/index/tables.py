@@ -44,6 +44,11 @@ restricted_marks = Table(
 _SHORT = text("short_key IS NOT NULL")  # or Postgres would seek the nulls in that index
 
 
+def _sparse_index(table: str, column: str) -> Index:
+    given = text(f"{column} IS NOT NULL")
+    return Index(f"{table}_by_{column}", column, sqlite_where=given, postgresql_where=given)
+
+
 def _id_column() -> Column[int]:
     """Writers take turns and number rows themselves, so bulk loads need no sequence."""
     return Column("id", LargeInteger, primary_key=True, autoincrement=False)
@@ -70,7 +75,8 @@ files = Table(
     _link("collection_id"),
     Column("path", SortedText, nullable=False),
     Column("path_digest", Text, nullable=False, unique=True),  # Postgres indexes no long path
-    Column("state", Text, nullable=False),  # started, indexed, no_text, skipped or failed
+    # started, indexed, no_text, skipped or failed; in an item also copy, sidecar or packaging
+    Column("state", Text, nullable=False),
     Column("message", Text),
     Column("needs_ocr", Boolean, nullable=False),
     Column("parts", JSON(none_as_null=True)),  # other files it is read from: a METS file's pages
@@ -84,7 +90,12 @@ files = Table(
     Column("formats", Text),  # of its documents, joined by commas
     Column("link_target", Text),  # its real path, if it is reached through a link
     Column("part_digests", JSON(none_as_null=True)),  # what `digest` would be for each alone
+    Column("item", Text),  # a digest of its item's make-up; empty for none, null if not yet known
+    Column("stands_in", Text),  # of a copy or sidecar: the public id of the document that stays
+    Column("text_digest", Text),  # of a copy
+    Column("closed", Boolean),  # true if its item keeps it from the public, or else null
     Index("files_by_digest", "digest"),
+    *(_sparse_index("files", column) for column in ("stands_in", "text_digest", "closed")),
 )
 
 # Files that have left the index and had settings or restricted text, in case they return.
@@ -338,3 +349,20 @@ service_answers = Table(
     Column("records", Text, nullable=False),  # a line for each, as in `authority_records`
     sqlite_with_rowid=False,
 )
+
+# `libner.index.held` explains these two.
+holding_collections = Table(
+    "holding_collections",
+    schema,
+    Column("collection_id", LargeInteger, primary_key=True, autoincrement=False),
+)
+
+held_documents = Table(
+    "held_documents",
+    schema,
+    Column("document_id", LargeInteger, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),  # JSON: its mentions, and what only its reader knew
+)
+
+# Each file that `--metadata` has named, by its absolute path.
+metadata_sheets = Table("metadata_sheets", schema, Column("path", Text, primary_key=True))

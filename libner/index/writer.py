@@ -1,16 +1,18 @@
 """A run's writer. It gathers whole documents, and `commit` loads them in one short transaction."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
 
 from libner.documents import Document, Metadata, Section
-from libner.index import fulltext, taggings
+from libner.index import fulltext, held, taggings
 from libner.index.bulk import among, insert_rows, next_id, storable
 from libner.index.database import write_transaction
 from libner.index.holdings import (
+    SET_ASIDE,
     Collection,
     FileRecord,
     files_at,
@@ -21,13 +23,13 @@ from libner.index.holdings import (
 )
 from libner.index.mentions import NewMentions, remove_mentions
 from libner.index.restrictions import apply_restrictions, follow_edits, text_digest
-from libner.index.tables import documents, files, pages, sections
+from libner.index.tables import corrections, documents, files, pages, rejection_places, sections
 from libner.index.taggings import Tagging
 from libner.reader_versions import PRIVACY_FIXED_IN
 from libner.stamps import digest_of
 
-_DOCUMENTS_PER_REMOVAL = 500
-_WHOLE = ("indexed", "no_text")  # a file that went bad keeps what it gave before
+_DOCUMENTS_PER_REMOVAL = _DOCUMENTS_PER_OPENING = 500
+_WHOLE = ("indexed", "no_text", *SET_ASIDE)  # a file that went bad keeps what it gave before
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Provenance:
     model: str | None = None
     backend: str | None = None
     taggings: Mapping[str, Tagging] = field(default_factory=dict)  # by digest
+    replaces: Sequence[str] = ()  # the public ids of its other copies, and of its item's record
 
 
 class _Waiting(NamedTuple):
@@ -64,6 +67,43 @@ def _storable(document: Document) -> Document:
     ]
     text, record = storable(document.text), _clean(document.record)
     return replace(document, text=text, record=record, metadata=metadata, mentions=found)
+
+
+def _hand_on_rejections(connection: Connection, made: Mapping[str, Provenance]) -> None:
+    """Each is then sought in the document that stays, by the words round it."""
+    heirs = [(former, heir) for heir, one in made.items() for former in one.replaces]
+    if not heirs:
+        return
+    found = defaultdict[str, set[tuple[int, str, str]]](set)
+    for table, key in ((corrections, "id"), (rejection_places, "correction_id")):
+        theirs = among(connection, table.c.document, {name for pair in heirs for name in pair})
+        query = select(*table.c["document", key, "made", "fingerprint"]).where(theirs)
+        for document, number, when, fingerprint in connection.execute(query):
+            found[document].add((number, when, fingerprint or ""))
+    rows = {
+        (number, when, heir, fingerprint)
+        for former, heir in heirs
+        for number, when, fingerprint in found[former] - found[heir]
+    }
+    insert_rows(connection, rejection_places, sorted(rows))
+
+
+def open_held(connection: Connection, collection: Collection) -> int:
+    """Give the number of documents. Those that are restricted for another cause stay so."""
+    opened = 0
+    with write_transaction(connection):
+        held.stop_holding(connection, collection.id)
+    while True:
+        with write_transaction(connection):
+            if not (some := held.take_held(connection, collection.id, _DOCUMENTS_PER_OPENING)):
+                return opened
+            theirs = among(connection, documents.c.id, some)
+            connection.execute(update(documents).where(theirs).values(restricted=False))
+            apply_restrictions(connection, [], some)
+            named = NewMentions(connection, some, identify=True)
+            named.prepare()
+            named.write()
+        opened += len(some)
 
 
 class IndexWriter:
@@ -125,7 +165,7 @@ class IndexWriter:
             if stamps:
                 connection.execute(update(files).where(files.c.id == bindparam("file")), stamps)
             file_ids = record_files(connection, records, self._run_id)
-            follow_edits(connection, {key: item.document.text for key, item in waiting.items()})
+            follow_edits(connection, {key: one.document.own_text for key, one in waiting.items()})
             self._remove_documents(among(connection, documents.c.public_id, waiting))
             ended = among(connection, documents.c.file_id, (file_ids[place] for place in whole))
             failed = (file_ids[place] for place, file in records.items() if file.state == "failed")
@@ -134,6 +174,7 @@ class IndexWriter:
             parts = [(key, part) for (key, _), file in whole.items() for part in file.parts or ()]
             absorbed = files_at(connection, parts)
             self.remove_files([file.id for file in absorbed])
+            _hand_on_rejections(connection, {key: one.made for key, one in waiting.items()})
             taggings.keep(connection, found, self._insert_documents(waiting, file_ids))
         return sum(file.state == "indexed" for file in absorbed)
 
@@ -154,11 +195,18 @@ class IndexWriter:
         numbered = list(enumerate(waiting.items(), next_id(connection, documents)))
         rows, page_rows, section_rows, users = [], [], [], {}
         passage_rows: list[tuple[Any, ...]] = []
+        holding = held.holding(connection) if waiting else set()
+        withheld = {
+            key: one.document
+            for key, (_, one) in numbered
+            if one.place[0] in holding and one.document.file_kind in held.HELD_KINDS
+        }
         for key, (public_id, (place, position, document, made)) in numbered:
             where = place[0], file_ids[place], position, document.record
             what = document.format, *vars(document.metadata).values(), document.words
             how = made.model, made.backend, made.reader_version, self._run_id
-            rows.append((key, public_id, *where, *what, *how, text_digest(document.text), False))
+            access = text_digest(document.own_text), key in withheld
+            rows.append((key, public_id, *where, *what, *how, *access))
             page_rows += [(key, at, *page) for at, page in enumerate(document.layout.pages)]
             section_rows += [(key, at, *one) for at, one in enumerate(document.layout.sections)]
             passage_rows += fulltext.passages_of(key, document)
@@ -167,7 +215,8 @@ class IndexWriter:
         apply_restrictions(connection, list(file_ids.values()), (key for key, _ in numbered))
         insert_rows(connection, pages, page_rows)
         insert_rows(connection, sections, section_rows)
-        written = {key: item.document for key, (_, item) in numbered}
+        held.hold(connection, withheld)
+        written = {key: item.document for key, (_, item) in numbered if key not in withheld}
         named = NewMentions(connection, written, self._identify)
         fulltext.add_passages(connection, passage_rows, meanwhile=named.prepare)
         named.write()
@@ -180,6 +229,7 @@ class IndexWriter:
             ids = every[at : at + _DOCUMENTS_PER_REMOVAL]
             for table in (pages, sections):
                 connection.execute(delete(table).where(among(connection, table.c.document_id, ids)))
+            held.forget_held(connection, ids)
             fulltext.remove_passages(connection, ids)
             remove_mentions(connection, ids)
             taggings.release(connection, ids)

@@ -18,7 +18,7 @@ _FACET_SIZE = 20
 _MOST_FILES = 100
 _RUN_COUNTS = ("added", "updated", "removed", "failed", "documents", "words", "seconds")
 _RESTRICTIONS = ("restricted", "restricted_paths", "restricted_documents")
-_PLACES = ("root", "restricted_paths")
+_PLACES = ("root", "restricted_paths", "held_documents")
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.<-])/\w")
 
 
@@ -93,7 +93,7 @@ def _public_file(file: Answer, collection: Answer) -> Answer:
 
 
 def status(visit: Visit, _: Connection) -> Answer:
-    found = index_status(visit.site.db)
+    found = index_status(visit.site.db, public=True)
     held = {collection["name"]: collection for collection in found["collections"]}
     answer = {
         "collections": [

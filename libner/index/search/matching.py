@@ -31,6 +31,7 @@ from libner.index.fulltext import (
     POSTGRES_WORDS,
     SQLITE_WORDS,
 )
+from libner.index.held import IS_HELD, has_held
 from libner.index.holdings import collection_named
 from libner.index.lookup import find_entities, type_named
 from libner.index.restrictions import IS_RESTRICTED, has_restrictions
@@ -255,6 +256,10 @@ class Matching:
             theirs = self._occurrences.where(occurrences.c.entity_id.in_(unwanted))
             self.select = self.select.where(~theirs.exists())
         self.select = self.select.where(*_catalogue_conditions(connection, query))
+        hides_held = query.public and has_held(connection)
+        self.is_everything = query.is_everything and not hides_held
+        if hides_held:
+            self.select = self.select.where(~IS_HELD)
 
     def _require(self, any_of: list[int]) -> None:
         theirs = select(occurrences.c.document_id).where(*self.sure)

@@ -126,7 +126,7 @@ def search(
     # Row ids depend on which worker was quicker; public ids do not.
     ordered = matching.select.order_by(*best_first, *_ORDERS[sort], documents.c.public_id)
     ordered = ordered.add_columns(matching.passage)
-    if query.is_everything:
+    if matching.is_everything:
         total, ids = connection.execute(select(func.count(documents.c.id))).scalar_one(), None
         page = connection.execute(ordered.offset(offset).limit(limit)).all()
     else:
