@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from libner.documents import Metadata
 from libner.names import english
+from libner.names.name_parts import parts_of
 from libner.names.records import Record
 from libner.names.words import fold
 
-_LONGEST_LIFE, _USUAL_LIFE, _CHILDHOOD = 100, 85, 12  # years
+_LONGEST_LIFE, _USUAL_LIFE, _YOUTH, _CHILDHOOD = 100, 85, 21, 12  # years
 _SLACK = 1  # by which sources differ on a birth or death
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![,.]\d)")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
@@ -60,7 +61,8 @@ def stems(text: str) -> set[str]:
 
 @lru_cache(maxsize=20_000)
 def _described(record: Record) -> frozenset[str]:
-    return frozenset(stems(f"{record.description or ''} {record.name}"))
+    additions = (part for part in parts_of(record.name).additions if " " in part or "(" in part)
+    return frozenset(stems(" ".join([record.description or "", *additions])))
 
 
 def is_unborn(life: Life, written: Years | None) -> bool:
@@ -87,11 +89,13 @@ def _signs(record: Record, life: Life, others: Sequence[tuple[Record, Life]], at
     words = (_described(record) & stems(at.nearby)) - stems(at.own_words)
     if words.difference(*(_described(other) for other, _ in others)):
         return "described so in the text"
-    if not others or not life.span:
+    if not others or not life.span or not all(other.span for _, other in others):
         return ""
     for year in map(int, _YEAR.findall(at.nearby)):
         if life.meets((year, year)) and not any(o.meets((year, year)) for _, o in others):
             return f"alive in {year}"
+    if at.written and life.meets(at.written):
+        return ""
     spans = [span for one in at.company if (span := one.span)]
     met = [span for span in spans if life.meets(span)]
     if len(met) > 1 and not any(other.meets(span) for _, other in others for span in spans):
@@ -112,14 +116,15 @@ def weigh(
     for at, (record, life, fit) in enumerate(namesakes):
         factor, reason = 1.0, ""
         if not life.span:
-            factor = 0.6 if written else 1.0
+            factor = 0.7 if written else 1.0
         elif written and alive[at]:
-            is_child = life.born is not None and written[1] - life.born < _CHILDHOOD
+            youth = _YOUTH if setting.is_bare else _CHILDHOOD
+            is_child = life.born is not None and written[1] - life.born < youth
             factor = 0.2 if is_child or (setting.is_late and life.span[1] > written[1]) else 1.0
-            reason = "the only one alive then" if sum(alive) == 1 < len(namesakes) else ""
+            reason = "the only one alive then" if 0 < dead == len(namesakes) - 1 else ""
         elif written and not setting.is_late:
             if best_alive:
-                factor = (0.3 if setting.is_bare or fit > best_alive else 0.05) / dead
+                factor = 0.5 if setting.is_bare else (0.3 if fit > best_alive else 0.05) / dead
             if setting.is_addressed and written[0] - life.span[1] > _CHILDHOOD:
                 factor = min(factor, 0.2)
         if at in leading:

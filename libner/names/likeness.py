@@ -10,6 +10,7 @@ from libner.names.forms import Form, forms_of, loosely
 from libner.names.records import Record
 
 _ABOVE_MISTER = english.NOBLES | english.RANKS
+_KIN = english.word_set("aunt uncle tante onkel")  # which a list gives to tell namesakes apart
 _SAME_TITLE = {
     **dict.fromkeys(english.MISTER, "mr"),
     **dict.fromkeys(english.word_set("mistress madam madame mme frau signora senora"), "mrs"),
@@ -26,7 +27,7 @@ class Fit(NamedTuple):
 
 
 NO_FIT = Fit(0.0, "")
-SURNAME, OWN_NAME = "surname", "single name"
+SURNAME, OWN_NAME, TITLE = "surname", "single name", "name and title"
 
 
 class Person(NamedTuple):
@@ -54,7 +55,7 @@ def person_of(record: Record) -> Person:
         if form.given or form.titles or form.number or form.last[1:] or form.last[0] not in parts
     ]
     titles = frozenset[str]().union(*(form.titles for form in forms))
-    sex = sex_by_title(titles) or next(filter(None, map(sex_of, forms[:2])), None)
+    sex = sex_by_title(titles) or next(filter(None, map(sex_of, forms)), None)
     return Person(tuple(forms), _alike(titles), sex, *years_of(record))
 
 
@@ -67,7 +68,10 @@ def _forename_fit(own: str, theirs: str) -> Fit:
         return Fit(0.3, "initials")
     if loosely(own) == loosely(theirs):
         return Fit(0.6, "other spelling")
-    return Fit(0.5, "nickname") if theirs in other_forms(own) else NO_FIT
+    if theirs in other_forms(own):
+        return Fit(0.5, "nickname")
+    is_clipped = len(own) > 2 and theirs.startswith(own) and not is_forename(own)
+    return Fit(0.2, "short forename") if is_clipped else NO_FIT
 
 
 def _forenames_fit(own: tuple[str, ...], theirs: tuple[str, ...]) -> Fit:
@@ -104,7 +108,7 @@ def _full_name_fit(own: Form, theirs: Form) -> Fit:
 def _title_factor(titles: frozenset[str], person: Person) -> float:
     """For a name without a forename, of which the title says much."""
     if titles & person.titles:
-        return 2.0
+        return 1.1 if titles == {"mr"} else 1.6
     if titles & (english.BY_FORENAME | {"lord", "lady"} | english.BEFORE_FORENAME):
         return 0.1
     if {"mrs", "miss"} <= titles | person.titles or person.titles & english.BY_FORENAME:
@@ -113,7 +117,7 @@ def _title_factor(titles: frozenset[str], person: Person) -> float:
         return 0.2 if person.sex != "woman" or "lady" in person.titles else 1.0
     if person.sex == "woman":
         return 0.1 if titles else 0.5
-    return 0.3 if "mr" in titles and person.titles & (_ABOVE_MISTER | {"dr"}) else 1.0
+    return 0.3 if titles and person.titles & (_ABOVE_MISTER | {"dr"}) else 1.0
 
 
 def _single_name_fit(own: Form, theirs: Form, person: Person) -> Fit:
@@ -122,9 +126,12 @@ def _single_name_fit(own: Form, theirs: Form, person: Person) -> Fit:
         if own.number and own.number == theirs.number:
             return Fit(1.0, "name")
         if titles & _alike(theirs.titles):
-            return Fit(1.0 if theirs.has_surname or theirs is person.forms[0] else 0.8, "title")
+            return Fit(1.0, TITLE)
         if not titles and not theirs.titles:
-            return Fit(1.0 if theirs is person.forms[0] else 0.5, OWN_NAME)
+            if is_forename(" ".join(own.last)):
+                return Fit(0.04, "forename")
+            is_someone = person.born or person.died or own.last[1:]  # and no stand-in for a surname
+            return Fit(1.0 if is_someone and theirs is person.forms[0] else 0.45, OWN_NAME)
         if not theirs.has_surname and theirs.titles:
             return Fit(0.1, "forename")
         return Fit(0.15 * _title_factor(titles, person), SURNAME)
@@ -148,6 +155,8 @@ def _form_fit(own: Form, theirs: Form, person: Person) -> Fit:
         if own.number and (theirs.number or not own.given):
             return NO_FIT
         factor *= 0.3 if own.number or not own.given else 0.8
+    if (person.forms[0].titles - own.titles) & _KIN:
+        factor *= 0.6
     fit = _full_name_fit(own, theirs) if own.given else _single_name_fit(own, theirs, person)
     return fit._replace(degree=fit.degree * factor)
 
@@ -165,8 +174,9 @@ def fit_of(own: Form, person: Person) -> Fit:
     best = max(fits, key=lambda fit: fit.degree)
     if own.given and own.titles & english.WIVES and person.sex is None:
         return best._replace(degree=best.degree * (0.1 if len(own.given[0]) == 1 else 0.3))
-    is_variant = best.degree > fits[0].degree and best.reason == "name"
-    return best._replace(reason="variant name") if is_variant else best
+    if best.degree > fits[0].degree:
+        return Fit(best.degree * 0.9, "variant name" if best.reason == "name" else best.reason)
+    return best
 
 
 def forename_fit(own: Form, person: Person) -> Fit:

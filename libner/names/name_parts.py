@@ -15,7 +15,8 @@ _DATES = re.compile(
     r"(?:, ?| \(| (?=\d{4} ?[-–]))\(?"
     r"((?:(?:b|d|fl|c|ca)\. ?|(?:born|died|active|approximately|circa) |[-–*†?] ?){0,3}\d[^,()]*)"
 )
-_BRACKETED = re.compile(r' ?(?:\(([^()]*)\)|(?<= )["“]([^"“”]*)["”](?= ))')
+_BRACKETED = re.compile(r' ?(?:[(\[{]([^()\[\]{}]*)[)\]}]|(?<= )["“]([^"“”]*)["”](?= ))')
+_OPENERS = frozenset('([{"“')
 _LAST_STOP = re.compile(r"(?<=[^\W\d_]{3})(?<!Esq|Mrs|Rev|Hon|Col|Gen|Jun|Sen)\.$|(?<=[\d)-])\.$")
 _NUMERAL = re.compile(r"(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3})")
 _DEGREE = re.compile(r"(?:[A-Z][a-zA-Z]?\. ?){2,}|PhD|MD")
@@ -134,7 +135,7 @@ def parts_of(name: str) -> Parts:
         dates = found[1].strip()
         tail = [p for p in name[found.end() :].strip(")").split(", ") if not _RELATOR.fullmatch(p)]
         name = ", ".join([name[: found.start()], *tail])
-    if "(" in name or '"' in name or "“" in name:
+    if not _OPENERS.isdisjoint(name):
         brackets = [one or other for one, other in _BRACKETED.findall(name) if one or other]
         name = _BRACKETED.sub("", name)
     head, *rest = [part for piece in name.split(",") if (part := piece.strip())] or [name]

@@ -11,7 +11,7 @@ from libner.names.evidence import Evidence, Levels, Link, Verdict
 from libner.names.forenames import is_forename, other_forms, sex_by_title, sex_of
 from libner.names.forms import Form, form_of, forms_of
 from libner.names.lifetimes import Life, Setting, is_unborn, weigh, years_written
-from libner.names.likeness import OWN_NAME, Fit, fit_of, forename_fit, person_of
+from libner.names.likeness import OWN_NAME, TITLE, Fit, fit_of, forename_fit, person_of
 from libner.names.name_parts import life_dates, parts_of
 from libner.names.odds import Odds, is_from_a_large_file, verdict_on
 from libner.names.records import Record
@@ -69,7 +69,7 @@ def _sought(referent: Referent, text: str) -> _Sought:
 
 def _creators(evidence: Evidence) -> Iterator[_Sought]:
     for creator in (evidence.metadata.creator or "").split("; ")[:_MOST_CREATORS]:
-        if (form := form_of(creator)).given:
+        if (form := form_of(creator)).given and form.last:
             yield _Sought(form, Life(*life_dates(parts_of(creator).dates)))
 
 
@@ -173,31 +173,34 @@ class _Linker:
 
     def _odds(self, one: _Sought, bearers: Levels | None = None) -> Iterator[Odds]:
         """Without `bearers`, by the document alone."""
+        if not one.fits:
+            return
         lives = {r: Life(person_of(r).born, person_of(r).died) for r in one.fits}
         namesakes = [(record, lives[record], fit.degree) for record, fit in one.fits.items()]
-        best = max((fit.degree for fit in one.fits.values()), default=1)
-        weights = weigh(namesakes, self._setting(one)) if namesakes else []
+        best = max(fit.degree for fit in one.fits.values())
+        setting = self._setting(one)
+        weights = weigh(namesakes, setting)
+        is_titled = any(fit.reason == TITLE for fit in one.fits.values())
         for (record, fit), (factor, sign) in zip(one.fits.items(), weights, strict=True):
             prior, odds = _prior(one.form, fit), fit.degree * (fit.degree / best) ** 2 * factor
             if is_from_a_large_file(record, self._evidence.authorities):
                 odds *= prior[Standing.LARGE] * _in_a_large_file(one, record)
             else:
                 odds *= prior[Standing.OTHER if bearers is None else self._usage.standing(record)]
-                odds *= 1 + bool(record.description) / 2
+                odds *= (3 if setting.is_bare else 1.5) if record.description else 1
             if one.life.agrees_with(lives[record]):
                 odds, sign = 1000 * fit.degree, "life dates"
-            elif record in self._named_in_full and not one.is_full:
-                odds, sign = odds * _BY_LEVEL[usage.NAMED], "named in full in the document"
-            if level := (bearers or {}).get(record.id):
-                # A full name that recurs is no likelier to be the one in the file.
-                odds *= _BY_LEVEL[level]
-                sign = sign or "named in full in other documents"
+            elif fit.reason == TITLE or not is_titled:  # the list itself says who Miss Grey is
+                if record in self._named_in_full and not one.is_full:
+                    odds, sign = odds * _BY_LEVEL[usage.NAMED], "named in full in the document"
+                if level := (bearers or {}).get(record.id):
+                    odds, sign = odds * _BY_LEVEL[level], sign or "named in full in other documents"
             yield Odds(record, odds, "; ".join(filter(None, (fit.reason, sign))))
 
     def _note(self, one: _Sought, link: Link | None) -> None:
         """Say whom the document names in full."""
         form = one.form
-        if link:
+        if link and one.is_full:
             self._usage.note_bearer(form.last[-1], link.record.id)
         elif one.referent and form.given:
             self._usage.note_bearer(form.last[-1], MADE_UP + one.referent.name.key)
@@ -280,10 +283,10 @@ class _Linker:
 def link(referents: Sequence[Referent], evidence: Evidence) -> dict[Referent, Verdict]:
     """`referents` are all the document's. The answer has those about which it has a view."""
     people = [_sought(one, evidence.text) for one in referents if one.name.type == PERSON]
-    people = [one for one in people if one.form.last]
+    people = [one for one in people if one.form.last and len(one.form.last[-1]) > 1]
     verdicts = {}
     if evidence.authorities:
-        people += (one for one in _creators(evidence) if one.form.last)
+        people += _creators(evidence)
         _find(people, evidence)
         _find_genitives(people, evidence)
         bodies = [one for one in referents if one.name.type not in (PERSON, "LOC") and not one.uri]

@@ -24,6 +24,7 @@ _DATES_AFTER = re.compile(
 )
 _SHORTEST_LIFE, _LONGEST_LIFE = 25, 110  # a shorter span beside a name is more likely an office
 _OWN_QUALIFIER = re.compile(r"(.+?)(?:, | \()")
+_INITIALS = re.compile(r"\b(?:[A-Z]\. ?)+\Z")
 _DIGIT = re.compile(r"\d")
 _MOST_NAMESAKES = 50
 
@@ -61,8 +62,13 @@ _UNMARKED = _Marks()
 
 
 def name_at(text: str, mention: Mention) -> Name:
-    title = titles_before(text, mention.start) if mention.type == PERSON else ""
-    return name_of(title + text[mention.start : mention.end], mention.type)
+    start, title = mention.start, ""
+    if mention.type == PERSON and not (title := titles_before(text, start)):
+        # The model may leave out the initials of "Mrs. A. Grant" too.
+        initials = _INITIALS.search(text, max(0, start - 9), start)
+        if initials and (title := titles_before(text, initials.start())):
+            start = initials.start()
+    return name_of(title + text[start : mention.end], mention.type)
 
 
 def _life(document: Document, one: Named) -> tuple[int | None, int | None]:

@@ -10,7 +10,7 @@ from libner.names.spellings import PERSON, Name, is_single
 
 _MOST_NAMESAKES = 50  # beyond that the document is a directory, where nothing is short for anything
 _FEW = 3  # mentions
-_MOST_AFTER, _MOST_AROUND = 20, 8  # bare surnames to a full name, if it comes first and if not
+_MOST_AFTER, _MOST_AROUND = 20, 4  # bare surnames to a full name, if it comes first and if not
 _DOMINANT = 8  # times as often as all its namesakes
 _NO_SURNAMES = ("god", "gott", "dieu", "lord", "allah", "heaven")
 _GENERATIONS = ("jr", "sr", "jun", "sen")
@@ -73,6 +73,16 @@ class _Person:
             return is_introduced or mentions <= _MOST_AFTER * self.mentions
         return mentions <= (_MOST_AFTER if is_introduced else _MOST_AROUND) * self.mentions**2
 
+    def takes_over(self, short: Name, starts: Sequence[int]) -> bool:
+        """A Dr. Grey who was there before a passing Edward Grey is another man. Miss Bennet is the
+        eldest daughter, and it is her sisters who need a forename."""
+        if short.title in english.MAIDENS and not self.is_woman:
+            return False
+        earlier = sum(start < self.first_at for start in starts) * self.has_surname(short.words)
+        if short.title == "miss":
+            return not earlier or len(starts) == 1
+        return earlier < 2 or self.mentions > 1 or short.title in self.titles
+
     def answers_to(self, short: Name) -> bool:
         title, as_surname = short.title, self.has_surname(short.words)
         if title in _MENS or (title in english.RANKS and as_surname):
@@ -120,7 +130,7 @@ def _join_singles(singles: _Starts, candidates: list[_Person]) -> dict[Name, _Pe
     joined, left = {}, []
     for name in filter(lambda name: name.title, singles):
         fitting = _without_strays([person for person in candidates if person.answers_to(name)])
-        if len(fitting) == 1 and (name.title not in english.MAIDENS or fitting[0].is_woman):
+        if len(fitting) == 1 and fitting[0].takes_over(name, singles[name]):
             joined[name] = fitting[0]
         else:
             left.append(name)
@@ -136,6 +146,14 @@ def _join_singles(singles: _Starts, candidates: list[_Person]) -> dict[Name, _Pe
     if len(fitting) == 1 and not (is_family and fitting[0].is_woman):
         joined.update(dict.fromkeys(bare, fitting[0]))
     return joined
+
+
+def _is_run_together(person: _Person, singles: Mapping[tuple[str, ...], _Starts]) -> bool:
+    """Two who were each named before, and once stand side by side."""
+    return person.mentions == 1 and all(
+        any(starts[0] < person.first_at for starts in singles.get((word,), {}).values())
+        for word in person.words
+    )
 
 
 def full_names(persons: Mapping[Name, int]) -> dict[Name, Name]:
@@ -159,7 +177,7 @@ def _full_names(persons: _Starts) -> dict[Name, Name]:
             singles[name.words][name] = mentions
         elif "and" not in name.words and "&" not in name.words:
             longer.append(name)
-    people = _people(longer, persons)
+    people = [one for one in _people(longer, persons) if not _is_run_together(one, singles)]
     fuller = _join_initials(people)
     joined = {name: fuller[name.key].name for name in longer if name.key in fuller}
     by_word = defaultdict(list)

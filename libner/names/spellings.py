@@ -162,7 +162,8 @@ def _is_title(word: str) -> bool:
 
 def titles_before(text: str, start: int) -> str:
     """With a space after each. The model leaves them out of a person's name."""
-    words = text[max(0, start - 32) : start].rpartition("\n")[2].replace(".", ". ").split()
+    line = text[max(0, start - 32) : start].rpartition("\n")[2].rpartition("--")[2]
+    words = line.replace(".", ". ").split()
     found = ""
     while words and _is_title(word := words.pop().lstrip("\"'“‘([_").rpartition("—")[2]):
         found = f"{word} {found}"
