@@ -77,4 +77,62 @@ def remove(sources: tuple[str, ...], db: str) -> None:
     _say_outcome("Removed", change.records, change.documents)
 
 
+def _types(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str | None]:
+    parts = (one.partition("=") for one in given)
+    types = {kind.strip().upper(): own.strip() or None for kind, _, own in parts}
+    if not types.keys() <= {"PER", "ORG", "LOC", "MISC"}:
+        raise click.BadParameter("give PER, ORG, LOC or MISC, and then perhaps = and an id")
+    return types
+
+
+@authority.command()
+@click.argument("url")
+@options.db_option
+@click.option(
+    "--type",
+    "types",
+    multiple=True,
+    default=("PER", "ORG", "LOC"),
+    callback=_types,
+    metavar="TYPE[=ID]",
+    help="Ask only names of this type, and as the service's type ID; repeat for several.",
+)
+@click.option("--limit", type=options.COUNT, metavar="N", help="Ask at most N new names.")
+@click.option(
+    "--rate", type=click.FloatRange(min=0.001), default=1.0, metavar="N", help="Requests a second."
+)
+@click.option("--contact", metavar="ADDRESS", help="Your e-mail address, for the service's owner.")
+def reconcile(
+    url: str,
+    db: str,
+    types: dict[str, str | None],
+    limit: int | None,
+    rate: float,
+    contact: str | None,
+) -> None:
+    """Ask the Reconciliation API service at URL about the names that have no link.
+
+    Names that only restricted documents have are not sent. Answers are kept in the index, so the
+    same command goes on where it stopped.
+
+    Example: libner authority reconcile https://example.org/reconcile --db index.sqlite --type PER
+    """
+    from libner import reconciling
+    from libner.fetching import Manners
+
+    manners = Manners(rate=rate, contact=contact, megabytes=20)
+    done = reconciling.reconcile(db, url, types, limit, manners, _say)
+    _say(
+        f"New names answered: {done.asked:,}; {done.matched:,} matched, {done.doubtful:,} in doubt."
+    )
+    _say_outcome("Loaded", done.records, done.documents)
+    if done.stopped_by:
+        _say(f"libner: {done.stopped_by} The same command goes on from the finished work.")
+    elif done.unanswered:
+        _say(f"Names without an answer: {done.unanswered:,}. The same command asks them again.")
+    if done.stopped_by or done.unanswered:
+        codes = options.ExitCode
+        sys.exit(codes.SOME_FILES_FAILED if done.asked else codes.COULD_NOT_RUN)
+
+
 COMMANDS: list[click.Command] = [authority]

@@ -34,6 +34,7 @@ _KINDS = (
     (_xml_with("eac-cpf|eac"), "eac-cpf", "eac"),
     (_xml_with("TEI|TEI.2|teiCorpus|listPerson|listPlace|listOrg"), "tei", "tei"),
     (_xml_with("controlfield|datafield"), "marcxml", "marc"),
+    (r"(?m)^@prefix \w+: +<https?://d-nb.info/standards/elementset/gnd#>", "gnd-turtle", "gnd"),
     (r'\A(?=[\[{])[\s\S]*?"@(?:graph|id)"', "json-ld", "lc"),
     (r'\A(?=[\[{])[\s\S]*?"(?:labels|claims)"', "wikidata", "wikidata"),
     (r"(?m)^\d+\t(?:[^\t\n]*\t){3}-?[\d.]+\t-?[\d.]+\t[A-Z]?\t", "geonames", "geonames"),
@@ -114,8 +115,8 @@ def _refusal(start: str) -> str:
     if not start:
         return "it is empty"
     if re.search(r"(?m)^@prefix |<rdf:RDF|^<http\S+> <http", start):
-        return "it is Turtle or other RDF, which is not read; take the publisher's MARC or JSON-LD"
+        return "it is RDF of a form that is not read; take the publisher's MARC or JSON-LD"
     return (
         "it is no authority file of a known kind: CSV with the columns uri, type and name, MARC, "
-        "LC's JSON-LD, a Wikidata or GeoNames dump, EAC-CPF or a TEI list"
+        "LC's JSON-LD, the GND's Turtle, a Wikidata or GeoNames dump, EAC-CPF or a TEI list"
     )
