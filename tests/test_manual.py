@@ -23,6 +23,9 @@ FIRST_RUN = "libner annotate collection --db index.sqlite"
 FINDINGS = {
     r"annotate .*--model fast": r"Made by another model or reader: 5 files",
     r"annotate": r"Files: 5 unchanged",
+    r"authority add": r"Loaded 28 records",
+    r"authority list": r"authority.csv +csv +28",
+    r"authority remove": r"Removed 28 records",
     r"copy": r"Copied 7 documents",
     r"curate add": r"add ORG:British Hotel",
     r"curate authority": r"link LOC:London to https://www.wikidata.org",

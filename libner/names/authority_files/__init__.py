@@ -30,7 +30,7 @@ def _xml_with(names: str) -> str:
 
 # The first whose pattern is in the start of the text: the kind's name, and its module.
 _KINDS = (
-    (r"\A\d{5}[a-z ]{2}[^\n\x1e]{17}\d{12}", "marc", "marc"),
+    (r"\x1e(?<=\d{12}\x1e)", "marc", "marc"),
     (_xml_with("eac-cpf|eac"), "eac-cpf", "eac"),
     (_xml_with("TEI|TEI.2|teiCorpus|listPerson|listPlace|listOrg"), "tei", "tei"),
     (_xml_with("controlfield|datafield"), "marcxml", "marc"),
