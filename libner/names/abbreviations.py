@@ -39,16 +39,16 @@ def unabbreviated(text: str, named: Sequence[tuple[Mention, Name]]) -> dict[Name
                 fitting[name.type, letters].setdefault(name.key, name)
     joined = {}
     for at, (mention, name) in enumerate(named):
-        full = list(fitting.get((name.type, short.get(name, name.key)), {}).values())
+        full = fitting.get((name.type, short.get(name, name.key)), {})
         if name not in short:
             is_sure = name.type == "ORG"
         elif name.type == PERSON:
             is_sure = mention.role == "speaker"
-        elif at and named[at - 1][1] in full and text.endswith(" (", 0, mention.start):
-            joined[name] = named[at - 1][1]  # the text defines it
+        elif at and named[at - 1][1].key in full and text.endswith(" (", 0, mention.start):
+            joined[name] = full[named[at - 1][1].key]  # the text defines it
             continue
         else:
             is_sure = name.type == "ORG" and len(short[name]) > 2
         if is_sure and len(full) == 1:
-            joined.setdefault(name, full[0])
+            joined.setdefault(name, *full.values())
     return joined

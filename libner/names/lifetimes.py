@@ -55,6 +55,10 @@ def years_written(metadata: Metadata) -> Years | None:
     return (int(first), int(last)) if first.isdigit() and last.isdigit() else None
 
 
+def years_in(text: str) -> list[int]:
+    return list(map(int, _YEAR.findall(text)))
+
+
 def stems(text: str) -> set[str]:
     return {word[:_STEM] for word in _LONG_WORD.findall(fold(text))} - _SAY_NOTHING
 
@@ -77,11 +81,13 @@ class Setting(NamedTuple):
 
     written: Years | None
     nearby: str  # the words around its first mentions
+    period: Sequence[int]  # the middle one of the years in the whole text, if it has any
     own_words: str
     company: Sequence[Life]  # of the people in the document who have no namesake
     is_late: bool  # as in "the late"
     is_addressed: bool  # as Mr. or Mrs., which the long dead seldom are
     is_bare: bool  # a surname alone, as dead authors are cited
+    is_eminent: bool  # a president or a general, who is written of long afterwards
 
 
 def _signs(record: Record, life: Life, others: Sequence[tuple[Record, Life]], at: Setting) -> str:
@@ -91,7 +97,8 @@ def _signs(record: Record, life: Life, others: Sequence[tuple[Record, Life]], at
         return "described so in the text"
     if not others or not life.span or not all(other.span for _, other in others):
         return ""
-    for year in map(int, _YEAR.findall(at.nearby)):
+    first, last = at.written or (0, 0)
+    for year in (y for y in years_in(at.nearby) or at.period if not first <= y <= last):
         if life.meets((year, year)) and not any(o.meets((year, year)) for _, o in others):
             return f"alive in {year}"
     if at.written and life.meets(at.written):
@@ -124,7 +131,8 @@ def weigh(
             reason = "the only one alive then" if 0 < dead == len(namesakes) - 1 else ""
         elif written and not setting.is_late:
             if best_alive:
-                factor = 0.5 if setting.is_bare else (0.3 if fit > best_alive else 0.05) / dead
+                is_open = setting.is_bare or setting.is_eminent
+                factor = 0.5 if is_open else (0.3 if fit > best_alive else 0.05) / dead
             if setting.is_addressed and written[0] - life.span[1] > _CHILDHOOD:
                 factor = min(factor, 0.2)
         if at in leading:

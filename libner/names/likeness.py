@@ -5,8 +5,16 @@ from typing import NamedTuple
 
 from libner.names import english
 from libner.names.filing import years_of
-from libner.names.forenames import Sex, is_forename, other_forms, sex_by_title, sex_of
+from libner.names.forenames import (
+    Sex,
+    is_forename,
+    other_forms,
+    sex_by_forename,
+    sex_by_title,
+    sex_of,
+)
 from libner.names.forms import Form, forms_of, loosely
+from libner.names.lifetimes import Life
 from libner.names.records import Record
 
 _ABOVE_MISTER = english.NOBLES | english.RANKS
@@ -36,8 +44,7 @@ class Person(NamedTuple):
     forms: tuple[Form, ...]
     titles: frozenset[str]
     sex: Sex | None
-    born: int | None
-    died: int | None
+    life: Life
 
 
 def _alike(titles: frozenset[str]) -> frozenset[str]:
@@ -56,7 +63,7 @@ def person_of(record: Record) -> Person:
     ]
     titles = frozenset[str]().union(*(form.titles for form in forms))
     sex = sex_by_title(titles) or next(filter(None, map(sex_of, forms)), None)
-    return Person(tuple(forms), _alike(titles), sex, *years_of(record))
+    return Person(tuple(forms), _alike(titles), sex, Life(*years_of(record)))
 
 
 def _forename_fit(own: str, theirs: str) -> Fit:
@@ -130,7 +137,7 @@ def _single_name_fit(own: Form, theirs: Form, person: Person) -> Fit:
         if not titles and not theirs.titles:
             if is_forename(" ".join(own.last)):
                 return Fit(0.04, "forename")
-            is_someone = person.born or person.died or own.last[1:]  # and no stand-in for a surname
+            is_someone = person.life.span or own.last[1:]  # and no stand-in for a surname
             return Fit(1.0 if is_someone and theirs is person.forms[0] else 0.45, OWN_NAME)
         if not theirs.has_surname and theirs.titles:
             return Fit(0.1, "forename")
@@ -147,6 +154,9 @@ def _single_name_fit(own: Form, theirs: Form, person: Person) -> Fit:
 
 def _form_fit(own: Form, theirs: Form, person: Person) -> Fit:
     factor = 1.0
+    is_wife = theirs.given and theirs.titles & english.WIVES and not own.titles & english.WIVES
+    if is_wife and own.given and sex_by_forename(theirs.given[0]) == "man":
+        return NO_FIT
     if own.last[-1] != theirs.last[-1]:
         if loosely(own.last[-1]) != loosely(theirs.last[-1]):
             return NO_FIT
@@ -154,7 +164,7 @@ def _form_fit(own: Form, theirs: Form, person: Person) -> Fit:
     if own.number != theirs.number:
         if own.number and (theirs.number or not own.given):
             return NO_FIT
-        factor *= 0.3 if own.number or not own.given else 0.8
+        factor *= 0.15 if own.number or not own.given else 0.8
     if (person.forms[0].titles - own.titles) & _KIN:
         factor *= 0.6
     fit = _full_name_fit(own, theirs) if own.given else _single_name_fit(own, theirs, person)
@@ -164,6 +174,8 @@ def _form_fit(own: Form, theirs: Form, person: Person) -> Fit:
 def may_be(own: Form, person: Person) -> bool:
     """Mrs. Henry Wood is not Henry Wood."""
     sex = sex_by_title(own.titles)
+    if sex == "man" and own.given:  # the same forename, whatever it suggests
+        return sex_by_title(person.titles) != "woman"
     return not sex or person.sex in (sex, None)
 
 
@@ -173,7 +185,7 @@ def fit_of(own: Form, person: Person) -> Fit:
     fits = [_form_fit(own, theirs, person) for theirs in person.forms]
     best = max(fits, key=lambda fit: fit.degree)
     if own.given and own.titles & english.WIVES and person.sex is None:
-        return best._replace(degree=best.degree * (0.1 if len(own.given[0]) == 1 else 0.3))
+        return best._replace(degree=best.degree * 0.03)  # it may be her husband
     if best.degree > fits[0].degree:
         return Fit(best.degree * 0.9, "variant name" if best.reason == "name" else best.reason)
     return best

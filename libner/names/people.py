@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import median_low
 
+from libner.documents import Mention
 from libner.names import english, filing, usage
 from libner.names.bodies import link_bodies
 from libner.names.evidence import Evidence, Levels, Link, Verdict
 from libner.names.forenames import is_forename, other_forms, sex_by_title, sex_of
 from libner.names.forms import Form, form_of, forms_of
-from libner.names.lifetimes import Life, Setting, is_unborn, weigh, years_written
+from libner.names.lifetimes import Life, Setting, Years, is_unborn, weigh, years_in, years_written
 from libner.names.likeness import OWN_NAME, TITLE, Fit, fit_of, forename_fit, person_of
 from libner.names.name_parts import life_dates, parts_of
 from libner.names.odds import Odds, is_from_a_large_file, verdict_on
@@ -29,8 +32,9 @@ _BARE = (50.0, 1.5, 0.5, 0.01)
 _BY_LEVEL = (1.0, 4.0, 12.0, 25.0)  # of a bearer of the name in other documents
 _GOOD_FIT = 0.45
 _RARE_SURNAME = 20  # records
-_REACH, _MENTIONS_READ, _MOST_CREATORS = 120, 3, 20
+_REACH, _MENTIONS_READ, _MOST_CREATORS, _MOST_COMPANY = 120, 3, 20, 50
 _LATE = re.compile(r"\b[Tt]he late (?:[A-Z][a-z]+\.? ){0,2}\Z")
+_EMINENT = english.BY_FORENAME | english.word_set("admiral gen general gov governor pres president")
 _WITH_GENITIVE_S = ("de", "nl", "da", "sv", "no", "nb")
 
 
@@ -48,6 +52,10 @@ class _Sought:
     @property
     def is_full(self) -> bool:
         return bool(self.form.given or self.form.number)
+
+    def may_have_lived(self, life: Life, written: Years | None) -> bool:
+        agrees = self.life.agrees_with(life)
+        return not is_unborn(life, written) if agrees is None else agrees
 
     @property
     def good_fits(self) -> list[Record]:
@@ -99,10 +107,10 @@ def _find(people: Sequence[_Sought], evidence: Evidence) -> None:
             one.of_surname = len(records)
         for record in records:
             person = person_of(record)
-            life = Life(person.born, person.died)
-            agrees = one.life.agrees_with(life)
-            is_possible = agrees or (agrees is None and not is_unborn(life, written))
-            if is_possible and (fit := fit_of(one.form, person)).degree:
+            if (
+                one.may_have_lived(person.life, written)
+                and (fit := fit_of(one.form, person)).degree
+            ):
                 one.fits[record] = fit
 
 
@@ -127,6 +135,11 @@ def _prior(form: Form, fit: Fit) -> Sequence[float]:
     return _OWN_NAME if fit.reason == OWN_NAME and not is_forename(form.last[0]) else _BARE
 
 
+def _is_catalogued(mention: Mention) -> bool:
+    """Authors and subject headings are whom a national file holds."""
+    return mention.role == "creator" or mention.source == "document"
+
+
 def _in_a_large_file(one: _Sought, record: Record) -> float:
     """A rare name is seldom shared by chance, and the famous have many variants."""
     form = one.form
@@ -135,6 +148,8 @@ def _in_a_large_file(one: _Sought, record: Record) -> float:
     else:
         rarity = 6.0 if one.of_surname <= _RARE_SURNAME else 3.0
     if form.given[1:] and any(theirs.given[1:] for theirs in person_of(record).forms):
+        rarity *= 5
+    if not one.referent or any(_is_catalogued(named.mention) for named in one.referent.mentions):
         rarity *= 5
     fame = min(40.0, (1 + len(record.variants) / 3) ** 1.5)
     return float(rarity * fame / (1 + 0.05 * len(one.fits)) / (20 if one.is_crowded else 1))
@@ -149,9 +164,14 @@ class _Linker:
         self._written = years_written(evidence.metadata)
         self._surnames = Counter(one.form.last[-1] for one in people if one.is_full)
         sole = [good[0] for one in people if one.is_full and len(good := one.good_fits) == 1]
-        self._company = [Life(p.born, p.died) for p in map(person_of, sole[:50])]
+        self._company = [person_of(record).life for record in sole[:_MOST_COMPANY]]
         self._named_in_full: set[Record] = set()
         self._by_forename: dict[str, list[Record]] = {}
+
+    @cached_property
+    def _period(self) -> list[int]:
+        years = years_in(self._evidence.text)
+        return [median_low(years)] if years else []
 
     def _setting(self, one: _Sought) -> Setting:
         text = self._evidence.text
@@ -164,18 +184,20 @@ class _Linker:
         return Setting(
             self._written,
             " ".join(nearby),
+            self._period,
             " ".join(one.form.words),
             self._company,
             is_late=any(_LATE.search(before[-40:]) for before, _ in sides),
             is_addressed=bool(one.form.titles & {"mr", "mrs", "miss", "ms", "herr", "frau"}),
             is_bare=not one.is_full and not one.form.titles,
+            is_eminent=bool(one.form.titles & _EMINENT),
         )
 
     def _odds(self, one: _Sought, bearers: Levels | None = None) -> Iterator[Odds]:
         """Without `bearers`, by the document alone."""
         if not one.fits:
             return
-        lives = {r: Life(person_of(r).born, person_of(r).died) for r in one.fits}
+        lives = {r: person_of(r).life for r in one.fits}
         namesakes = [(record, lives[record], fit.degree) for record, fit in one.fits.items()]
         best = max(fit.degree for fit in one.fits.values())
         setting = self._setting(one)
@@ -193,7 +215,7 @@ class _Linker:
             elif fit.reason == TITLE or not is_titled:  # the list itself says who Miss Grey is
                 if record in self._named_in_full and not one.is_full:
                     odds, sign = odds * _BY_LEVEL[usage.NAMED], "named in full in the document"
-                if level := (bearers or {}).get(record.id):
+                if (level := (bearers or {}).get(record.id, 0)) >= (SOLE if one.is_full else 1):
                     odds, sign = odds * _BY_LEVEL[level], sign or "named in full in other documents"
             yield Odds(record, odds, "; ".join(filter(None, (fit.reason, sign))))
 
@@ -203,7 +225,9 @@ class _Linker:
         if link and one.is_full:
             self._usage.note_bearer(form.last[-1], link.record.id)
         elif one.referent and form.given:
-            self._usage.note_bearer(form.last[-1], MADE_UP + one.referent.name.key)
+            has_own_entity = one.referent.uri or one.life.span
+            key = "" if has_own_entity else one.referent.name.key
+            self._usage.note_bearer(form.last[-1], MADE_UP + key)
         if form.given and self._evidence.authorities:
             self._usage.note_bearer(form.given[0], link.record.id if link else MADE_UP)
         if link and form.given:
@@ -215,9 +239,9 @@ class _Linker:
         with_uri = self._evidence.authorities.with_uri
         records = [with_uri(id_) for id_ in sorted(bearers) if not id_.startswith(MADE_UP)]
         for record in (*records, *self._by_forename.get(one.form.last[-1], ())):
-            if record and not is_unborn(Life((p := person_of(record)).born, p.died), self._written):
-                fit = max(fit_of(one.form, p), forename_fit(one.form, p))
-                if fit.degree and one.life.agrees_with(Life(p.born, p.died)) is not False:
+            if record and one.may_have_lived((person := person_of(record)).life, self._written):
+                fit = max(fit_of(one.form, person), forename_fit(one.form, person))
+                if fit.degree:
                     one.fits[record] = fit
 
     def _sole_bearer(self, one: _Sought) -> Link | None:
@@ -235,15 +259,14 @@ class _Linker:
             )
             return Link(record, 0.8, reason) if record else None
         full = form_of(name := identity.removeprefix(MADE_UP))
-        sex = sex_by_title(form.titles) or ("man" if form.titles else None)
+        sex = sex_by_title(form.titles)
         if not full.given or full.titles or (sex and sex_of(full) not in (sex, None)):
             return None
         return Link(Record(PERSON, identity, name.title()), 0.8, reason)
 
     def _verdict(self, one: _Sought, alone: Verdict) -> Verdict:
         if alone.link and (year := one.life.born or one.life.died):
-            person = person_of(alone.link.record)
-            is_undated = person.born is None and person.died is None
+            is_undated = not person_of(alone.link.record).life.span
             if is_undated and self._usage.has_several_lives(alone.link.record, year):
                 return Verdict(None, (alone.link._replace(confidence=0.5),))
         if one.is_full and (alone.link or not one.fits or one.life.span):
@@ -286,7 +309,11 @@ def link(referents: Sequence[Referent], evidence: Evidence) -> dict[Referent, Ve
     people = [one for one in people if one.form.last and len(one.form.last[-1]) > 1]
     verdicts = {}
     if evidence.authorities:
-        people += _creators(evidence)
+        creators = list(_creators(evidence))
+        lives = {one.form.words: one.life for one in creators if one.life.span}
+        for one in people:
+            one.life = one.life if one.life.span else lives.get(one.form.words, one.life)
+        people += creators
         _find(people, evidence)
         _find_genitives(people, evidence)
         bodies = [one for one in referents if one.name.type not in (PERSON, "LOC") and not one.uri]

@@ -181,7 +181,7 @@ def referents_of(document: Document, mentions: Sequence[Mention]) -> list[Refere
         names = {one.name: None for one in own}
         keys = {name.key for name in names}
         fullest = (full[n] if n in full and full[n].key in keys else n for n in names)
-        name = max(fullest, key=lambda name: len(name.key))
+        name = max(fullest, key=lambda name: (len(name.key), not name.spelling.isupper()))
         uri, born, died, qualifier, _ = min((marks[at] for at in members), key=_unknowns)
         referents.append(Referent(name, own, uri, born, died, qualifier))
     return referents
@@ -194,9 +194,8 @@ def _unknowns(marks: _Marks) -> int:
 def _definiteness(referent: Referent) -> float:
     """A bare `John` or `Smith` may be another person in each document."""
     name = referent.name
-    if name.type != PERSON or referent.uri or referent.born or referent.died:
-        return 1.0
-    if not is_single(name.words):
+    is_marked = referent.uri or referent.born or referent.died
+    if name.type != PERSON or is_marked or not is_single(name.words):
         return 1.0
     return 0.6 if name.title in english.BY_FORENAME else 0.15 if name.title else 0.05
 

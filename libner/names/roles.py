@@ -14,7 +14,7 @@ from libner.names.name_parts import plain
 from libner.names.spellings import PERSON, Name, is_single, key_of
 
 _REACH = 200  # characters; no label or byline reaches further from its name
-_TURN_NUMBER = r"[\[(]?\d[\d:.]{0,10}[\])]?\s?"  # or its time
+_TURN_NUMBER = r"[\[(]?\d(?:[\d:.]{0,10}\d)?[\])]? "  # or its time; "12." is a reference's
 _OPENING = re.compile(rf"(?:{_TURN_NUMBER})?[_*]{{0,2}}((?:[^\W\d_]+\.? ){{0,3}})")
 _SENTENCE_END = re.compile(r"""(?:[a-z]{2}[.?!]|[?!\]])["”’)]? ((?:[A-Z][A-Za-z]+\.? ){0,2}?)\Z""")
 _ASIDE = r"(?:,? of [A-Z][a-z]+(?: [A-Z][a-z]+)?)?(?: ?[(\[][^()\[\]\n]{1,60}[)\]]){0,2}"
@@ -29,6 +29,7 @@ _OFFICES = english.EVERY_TITLE | english.word_set(
 _INITIALS = re.compile(r"(?:[A-Z]\.? ?){2,4}")
 _TURNS, _TURNS_WITHOUT_COLON, _TURNS_OF_A_PLAY = 2, 3, 10
 
+_MOST_CREATORS = 50
 _MADE = (
     "written|edited|translated|compiled|illustrated|prepared|reported|interviewed|conducted"
     "|transcribed|processed|encoded|submitted|story|text|words|photos?|photographs?"
@@ -45,7 +46,9 @@ _FAREWELL = re.compile(
     re.IGNORECASE,
 )
 _LINK = re.compile(r"[.,;]* ?(?:and |& |with )?(?:[A-Z][a-z]+\. )?", re.IGNORECASE)
-_SMALL_WORD = re.compile(r"(?<![\w'’.@/-])(?!(?:and|the|for|von|van|der)\b)[a-z]{3,}\b|^['’]s|!")
+_SMALL_WORD = re.compile(
+    r"(?<![\w'’.@/-])(?!(?:and|the|for|von|van|der)\b)[a-z]{3,}\b|^['’]s|[!?:]"
+)
 _AFTER_BYLINE = re.compile(r"\.?\Z|,? [^a-z]|, staff|, special| for ")
 
 
@@ -134,7 +137,9 @@ def _creators(
     document: Document, mentions: Sequence[Mention], names: Sequence[Name]
 ) -> Iterator[int]:
     text = document.text
-    credited = document.metadata.creator.split("; ")[:50] if document.metadata.creator else []
+    credited = document.metadata.creator.split("; ") if document.metadata.creator else []
+    credited += (text[one.start : one.end] for one in mentions if one.role == "creator")
+    credited = credited[:_MOST_CREATORS]
     whole_lines = {key_of(creator) for creator in credited}
     for run in _runs(text, mentions):
         start, end = mentions[run[0]].start, mentions[run[-1]].end
@@ -167,9 +172,9 @@ def roles_of(
     document: Document, mentions: Sequence[Mention], names: Sequence[Name]
 ) -> dict[int, Role]:
     """By position, for the mentions that came as subjects and are none."""
-    roles: dict[int, Role] = dict.fromkeys(_creators(document, mentions, names), "creator")
-    if not document.is_description:
-        roles.update(dict.fromkeys(_speakers(document.text, mentions, names), "speaker"))
+    speakers = () if document.is_description else _speakers(document.text, mentions, names)
+    roles: dict[int, Role] = dict.fromkeys(speakers, "speaker")
+    roles.update(dict.fromkeys(_creators(document, mentions, names), "creator"))
     return {
         at: role
         for at, role in roles.items()

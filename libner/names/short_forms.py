@@ -11,6 +11,7 @@ from libner.names.spellings import PERSON, Name, is_single
 _MOST_NAMESAKES = 50  # beyond that the document is a directory, where nothing is short for anything
 _FEW = 3  # mentions
 _MOST_AFTER, _MOST_AROUND = 20, 4  # bare surnames to a full name, if it comes first and if not
+_SIDE_BY_SIDE = 150  # characters
 _DOMINANT = 8  # times as often as all its namesakes
 _NO_SURNAMES = ("god", "gott", "dieu", "lord", "allah", "heaven")
 _GENERATIONS = ("jr", "sr", "jun", "sen")
@@ -41,8 +42,9 @@ class _Person:
         """As `William Henry Seward` does `W. H. Seward`. John Adams is not John Quincy Adams."""
         short, full = other.name.words, self.name.words
         if len(short) == 2 < len(full) and all(len(word) == 1 for word in full[1:-1]):
-            full = (full[0], full[-1])  # a middle initial is often left out
-            is_shorter = len(full[0]) > 1
+            # A middle initial is often left out, but side by side it tells father from son.
+            full = (full[0], full[-1])
+            is_shorter = len(full[0]) > 1 and abs(self.first_at - other.first_at) > _SIDE_BY_SIDE
         else:
             is_shorter = short != full
         if short[1:] == full[1:] and short[0] in other_forms(full[0]):  # the commoner is kept
