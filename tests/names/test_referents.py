@@ -180,6 +180,7 @@ NAMES = [
     "-",
     "de",
 ]
+TYPES = ["PER"] * 4 + ["LOC", "ORG"]
 BETWEEN = [
     " and ",
     " and Mrs. ",
@@ -197,7 +198,7 @@ def test_every_mention_is_in_one_referent():
     random = Random(0)
     for _ in range(300):
         text = "".join(
-            f"{random.choice(BETWEEN)}[{random.choice(NAMES)}|{random.choice(['PER'] * 4 + ['LOC', 'ORG'])}]"
+            f"{random.choice(BETWEEN)}[{random.choice(NAMES)}|{random.choice(TYPES)}]"
             for _ in range(random.randrange(12))
         )
         document = marked(text, creator="Quill, Ida")
