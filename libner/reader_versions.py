@@ -3,6 +3,7 @@
 All readers draw their numbers from one count, so a stored number can be compared with any of them.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ class _Versions(NamedTuple):
 _BY_FORMAT = {
     "abbyy": _Versions(2, privacy_fixed=2),
     "alto": _Versions(3),
+    "csv": _Versions(4),
     "dc": _Versions(2, privacy_fixed=2),
     "djvu": _Versions(2),
     "docx": _Versions(2, privacy_fixed=2),
@@ -25,19 +27,29 @@ _BY_FORMAT = {
     "image": _Versions(3),
     "jats": _Versions(2, privacy_fixed=2),
     "jsonl": _Versions(2),
+    "mail": _Versions(4),
     "marc": _Versions(2, privacy_fixed=2),
     "mets": _Versions(3, privacy_fixed=2),
     "mods": _Versions(2, privacy_fixed=2),
+    "office": _Versions(4),
     "page": _Versions(3, privacy_fixed=2),
     "pdf": _Versions(3, privacy_fixed=2),
     "tei": _Versions(3, privacy_fixed=2),
     "text": _Versions(2),
+    "transcript": _Versions(4),
     "xml": _Versions(2, privacy_fixed=2),
 }
 CHANGED_IN = {name: versions.changed for name, versions in _BY_FORMAT.items()}
 PRIVACY_FIXED_IN = {name: versions.privacy_fixed for name, versions in _BY_FORMAT.items()}
 READER_VERSION = max(CHANGED_IN.values())
+_MAIL_SINCE = 4
+_MAIL_NAME = re.compile(r"(?i)([./](emlx?|mbox|mbx)|[:;!]2,[a-z]*)(\.gz)?\Z|(\A|/)(cur|new)/\d{9}")
 
 
 def is_before(versions: dict[str, int], version: int | None, formats: Iterable[str]) -> bool:
     return any((version or 0) < versions.get(name, 0) for name in formats)
+
+
+def was_mail_read_as_text(path: str, version: int | None, formats: list[str]) -> bool:
+    """Its documents then hold every header, Bcc too."""
+    return (version or 0) < _MAIL_SINCE and formats == ["text"] and bool(_MAIL_NAME.search(path))

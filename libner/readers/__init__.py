@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from libner.documents import Document
+from libner.readers.converter import can_now_be_read
 from libner.readers.formats import reader_for, reader_with_parts_for
+from libner.readers.members import awaited, needs_ocr
 from libner.readers.ocr import Recogniser
 from libner.readers.source import Limits, NoTextError, Source, UnreadableError, UnsupportedError
 
@@ -13,6 +15,9 @@ __all__ = [
     "NoTextError",
     "UnreadableError",
     "UnsupportedError",
+    "awaited",
+    "can_now_be_read",
+    "needs_ocr",
     "parts",
     "read",
 ]

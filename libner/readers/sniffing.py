@@ -2,29 +2,26 @@
 
 import re
 
-from libner.readers.source import (
-    NoTextError,
-    Source,
-    UnreadableError,
-    UnsupportedError,
-    package_kind,
-)
+from libner.readers.columns import opens_an_export
+from libner.readers.containers import container_kind
+from libner.readers.source import NoTextError, Source, UnreadableError, UnsupportedError
 from libner.text_files import guess_encoding, is_binary
 
 _CONTAINER_SUFFIX = re.compile(r"\.(pdf|epub|docx)")
 _MARKUP_SUFFIX = re.compile(r"\.(n?xml|tei|alto|mets|mods|ead|x?html?|hocr)")
 _PROMISING_SUFFIX = re.compile(
-    rf"\.(txt|text|jsonl|ndjson)|{_CONTAINER_SUFFIX.pattern}|{_MARKUP_SUFFIX.pattern}"
+    r"\.(txt|text|jsonl|ndjson|eml|mbox|zip|doc|odt|odp|pptx?)"
+    rf"|{_CONTAINER_SUFFIX.pattern}|{_MARKUP_SUFFIX.pattern}"
 )
 _OTHER_SUFFIX = re.compile(
     r"""\.(
       jpe?g|jp[2xf]|j2k|tiff?|png|gif|bmp|webp|ico|svgz?|p[bgp]m|psd|heic|dng|eps|ps|djvu?
-    | mp[34]|m4[av]|wav|flac|og[gv]|aiff?|avi|mov|mkv|mpe?g|webm|m3u8?|vtt|srt
-    | [ct]sv|tab|xls[xm]?|od[stp]|pptx?|doc|rtf|mobi|azw3?|mrc|marc|bib|ris|ttl|nt|warc|cdx
+    | mp[34]|m4[av]|wav|flac|og[gv]|aiff?|avi|mov|mkv|mpe?g|webm|m3u8?
+    | xls[xm]?|od[stp]|pptx?|doc|rtf|mobi|azw3?|pst|ost|bib|ris|ttl|nt|warc|cdx
     | css|s[ac]ss|less|[mc]?js|ts|map|py[c]?|ipynb|rb|pl|php|sh|bat|ps1|java|[ch]|cpp|go|rs|r|sql
     | xslt?|xsd|dtd|ent|rn[gc]|sch|odd|xq[lm]?|xpr|opf|ncx|xmp|tex|sty
     | json|ya?ml|toml|ini|cfg|conf|properties|lock|log|url|lnk|db|sqlite3?|sqlite-\w+
-    | md5|sha\d*(sum)?|sfv|sig|zip|tar|tgz|bz2|xz|7z|rar|iso|exe|dll|so|[ot]tf|woff2?
+    | md5|sha\d*(sum)?|sfv|sig|bz2|xz|7z|rar|iso|exe|dll|so|[ot]tf|woff2?
     )""",
     re.VERBOSE,
 )
@@ -36,6 +33,19 @@ _IMAGE_SIGNS = (  # TIFF, BigTIFF, JPEG, JPEG 2000 and PNG
     *(b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
     *(b"\xff\xd8\xff", b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51", b"\x89PNG\r\n"),
 )
+_MARC = re.compile(rb"\s*\d{5}[a-zA-Z ]{2}.{5}\d{5}.{7}(?:[\w ]{3}\d{9})+\x1e", re.DOTALL)
+_CUES = re.compile(r"WEBVTT\b|(?:\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *-->")
+# A mailbox's first line, or the length with which Apple Mail begins, and then header fields.
+_MAIL_HEADER = re.compile(
+    r"(?:From [^\r\n]*\r*\n?|\d+ *\r?\n)?((?:[\w.-]+:[^\r\n]*+(?:\r*\n|\r)"
+    r"(?:[ \t][^\r\n]*+(?:\r*\n|\r))*+)++)"
+)
+# A typed memorandum has From, To, Date and Subject too.
+_MAILERS_FIELDS = {
+    *("message-id", "received", "return-path", "mime-version", "delivered-to", "x-mailer"),
+    *("in-reply-to", "content-type", "x-mozilla-status"),
+}
+_MAIL_SUFFIX = re.compile(r"\.(emlx?|mbox|mbx)|.*[:;!]2,[a-z]*")  # Maildir's names end in flags
 _PROGRAM_ROOTS = {"svg", "schema", "stylesheet", "transform", "grammar", "ncx"}
 _HTML_ROOTS = {"html", "head", "body"}
 _HTML_FRAGMENT_ROOT = re.compile(
@@ -56,32 +66,49 @@ def ascii_view(head: bytes) -> str:
 
 
 def kind_of(source: Source) -> str:
-    """An XML root's local name in lower case, or #text, #pdf, #epub, #docx or #json."""
-    if _HOUSEKEEPING_NAME.fullmatch(source.path.name.lower()):
+    """An XML root's local name in lower case, or another kind after a #, such as #pdf."""
+    if _HOUSEKEEPING_NAME.fullmatch(source.name.lower()):
         raise UnsupportedError("it is a checksum or housekeeping file, which libner does not read")
-    if kind := _container_kind(source):
-        return kind
     start = ascii_view(source.head).lstrip()
-    if kind := _markup_kind(source, start):
+    if _is_mail(source, start):  # first, since a PDF may be attached near its start
+        return "#mail"
+    if kind := _binary_kind(source) or _markup_kind(source, start):
         return kind
     if source.suffix in (".jsonl", ".ndjson") or re.match(r'\{\s*"[^\n]*"text"\s*:', start):
         return "#json"
+    if _CUES.match(start) or (start and source.suffix in (".vtt", ".srt")):
+        return "#cues"
+    if source.suffix in (".csv", ".tsv", ".tab") or opens_an_export(start):
+        return "#sheet"
     _check_plain_text(source, start)
     return "#text"
 
 
-def _container_kind(source: Source) -> str | None:
+def _is_mail(source: Source, start: str) -> bool:
+    if not (header := _MAIL_HEADER.match(start)):
+        return False
+    fields = {name.lower() for name in re.findall(r"(?:\A|[\r\n])([\w.-]+):", header[1])}
+    if _MAIL_SUFFIX.fullmatch(source.suffix):
+        return True
+    is_by_mailer = start.startswith("From ") or not fields.isdisjoint(_MAILERS_FIELDS)
+    has_address = re.search(r"(?im)^From:.*\w@\w", header[1]) and source.suffix != ".txt"
+    return "from" in fields and len(fields) > 2 and bool(is_by_mailer or has_address)
+
+
+def _binary_kind(source: Source) -> str | None:
+    try:
+        if kind := container_kind(source):  # first, since a PDF may lie near an archive's start
+            return kind
+    except UnreadableError:
+        if _PROMISING_SUFFIX.fullmatch(source.suffix) or source.suffix == ".msg":
+            raise
     at = source.head.find(b"%PDF-", 0, 1024)
     if at == 0 or (at > 0 and b"endobj" in source.head) or (at > 0 and source.suffix == ".pdf"):
         return "#pdf"
     if source.head.startswith(_IMAGE_SIGNS):
         return "#image"
-    if source.head.startswith(b"PK\x03\x04"):
-        try:
-            return package_kind(source)
-        except UnreadableError:
-            if _PROMISING_SUFFIX.fullmatch(source.suffix):
-                raise
+    if _MARC.match(source.head.removeprefix(b"\xef\xbb\xbf")) or source.suffix in (".mrc", ".marc"):
+        return None if ascii_view(source.head).lstrip()[:1] in "<" else "#marc"
     return None
 
 
@@ -106,6 +133,11 @@ def _markup_kind(source: Source, start: str) -> str | None:
 
 
 def _check_plain_text(source: Source, start: str) -> None:
+    if source.head.startswith(b"!BDN"):
+        message = "it is an Outlook mailbox; convert it to mbox files with `readpst`"
+        raise UnsupportedError(message, is_surprising=True)
+    if source.suffix in (".zip", ".tgz"):
+        raise UnreadableError("it does not begin as an archive does; copy the file again")
     if _OTHER_SUFFIX.fullmatch(source.suffix):
         raise _unsupported(source)
     head = source.head
@@ -113,10 +145,6 @@ def _check_plain_text(source: Source, start: str) -> None:
     if may_be_binary and is_binary(head.decode(guess_encoding(head).encoding, "replace")):
         if not _PROMISING_SUFFIX.fullmatch(source.suffix):
             raise _unsupported(source)
-        if source.suffix == ".docx" and source.head.startswith(b"\xd0\xcf\x11\xe0"):
-            raise UnreadableError(
-                "it is password-protected or in Word's old format; save a plain .docx copy"
-            )
         raise UnreadableError(
             f"it holds binary data, not what {source.suffix} promises; copy the file again "
             "or correct its extension"

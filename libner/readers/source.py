@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import stat
 import zipfile
 import zlib
@@ -24,9 +25,11 @@ _MEGABYTE = 1_000_000
 
 _CHUNK_BYTES = 1 << 16
 _CHUNKS_IN_SAMPLE = 256
+_LINE_END = re.compile(r"\r?\n|\r")  # not U+2028, as `splitlines` has it
+_MOST_MEMBERS = 50_000
 
 # What zipfile raises for damaged headers, names and data.
-_DAMAGE = (
+ZIP_DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     lzma.LZMAError,
@@ -44,6 +47,14 @@ class UnreadableError(Exception):
 
 class UnsupportedError(Exception):
     """The file is of a kind that libner does not read."""
+
+    def __init__(self, message: str, is_surprising: bool = False) -> None:
+        super().__init__(message)
+        self.cause = message if is_surprising else None  # else its extension says it all
+
+
+class ArchiveLimitError(UnreadableError):
+    """An archive is past a limit, if the archives in it are counted too."""
 
 
 class NoTextError(Exception):
@@ -101,6 +112,27 @@ def _refusal(limit: str, flag: str) -> UnreadableError:
     return UnreadableError(f"it is past the {limit}; raise {flag} to read it")
 
 
+@dataclass
+class Tally:
+    """What has come out of one archive and all those in it."""
+
+    limits: Limits
+    members: int = 0
+    size: int = 0
+
+    def add(self, members: int, size: int) -> None:
+        self.members += members
+        self.size += size
+        if self.members > _MOST_MEMBERS:
+            raise ArchiveLimitError(
+                f"it is past the limit of {_MOST_MEMBERS} files in an archive; unpack it"
+            )
+        try:
+            self.limits.check_unpacked_size(self.size)
+        except UnreadableError as error:
+            raise ArchiveLimitError(str(error)) from error
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path
@@ -109,11 +141,18 @@ class Source:
     warn: Callable[[str], None]
     encoding: str | None = None  # the librarian's word, in place of a guess
     ocr: "Recogniser | None" = None  # if the librarian has asked for OCR
+    member_name: str | None = None  # in an archive or a message; `path` is then a temporary copy
+    depth: int = 0  # how many archives and messages it lies in
+    tally: Tally | None = None  # of the outermost archive that it lies in
+
+    @property
+    def name(self) -> str:
+        return (self.member_name or self.path.name).rpartition("/")[2]
 
     @cached_property
     def suffix(self) -> str:
         """The extension in lower case, under any `.gz`."""
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        return Path(self.name.lower().removesuffix(".gz")).suffix
 
     @cached_property
     def head(self) -> bytes:
@@ -155,6 +194,14 @@ class Source:
     def read_bytes(self) -> bytes:
         return b"".join(self.chunks())
 
+    def seekable(self) -> Path | io.BytesIO:
+        """For a library that jumps about in the file."""
+        if not self.is_gzipped:
+            return self.path
+        # The driver, whose memory nothing watches, looks into archives too.
+        self.limits.check_memory(self.unpacked_size)
+        return io.BytesIO(self.read_bytes())
+
     def _decoded(self, sample: bytes, chunks: Iterable[bytes]) -> Iterator[str]:
         def note(doubt: str) -> None:
             self.warn(f"{doubt}; if letters are wrong, give --encoding")
@@ -164,6 +211,16 @@ class Source:
     def text_chunks(self) -> Iterator[str]:
         """For a file that is streamed, whose start has to tell its encoding."""
         return self._decoded(b"".join(islice(self.chunks(), _CHUNKS_IN_SAMPLE)), self.chunks())
+
+    def text_lines(self) -> Iterator[str]:
+        pending: list[str] = []
+        for chunk in self.text_chunks():
+            whole, newline, rest = chunk.rpartition("\n")
+            if newline:
+                yield from _LINE_END.split("".join([*pending, whole]).removesuffix("\r"))
+                pending.clear()
+            pending.append(rest)
+        yield from _LINE_END.split("".join(pending).removesuffix("\r"))
 
     def read_text(self, data: bytes | None = None) -> str:
         """The text of the file, or of `data` if that is one of its members."""
@@ -218,7 +275,7 @@ class Package:
     def __contains__(self, name: str) -> bool:
         return name.casefold() in self._members
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int | None = None) -> bytes:
         if name not in self:
             raise UnreadableError(f"its archive lacks {name!r}; export the file again")
         member = self._members[name.casefold()]
@@ -228,29 +285,19 @@ class Package:
         self._limits.check_unpacked_size(self._unpacked)
         try:
             with self._archive.open(member) as file:
-                return file.read(member.file_size + 1)  # no further, whatever the data holds
-        except _DAMAGE as error:
+                return file.read(most or member.file_size + 1)  # whatever the data holds
+        except ZIP_DAMAGE as error:
             raise UnreadableError(_DAMAGED) from error
+
+
+def open_zip(source: Source) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(source.seekable())
+    except ZIP_DAMAGE as error:
+        raise UnreadableError(_DAMAGED) from error
 
 
 @contextmanager
 def open_package(source: Source) -> Iterator[Package]:
-    if source.is_gzipped:  # the driver, whose memory nothing watches, looks into archives too
-        source.limits.check_memory(source.unpacked_size)
-    try:
-        archive = zipfile.ZipFile(
-            io.BytesIO(source.read_bytes()) if source.is_gzipped else source.path
-        )
-    except _DAMAGE as error:
-        raise UnreadableError(_DAMAGED) from error
-    with archive:
+    with open_zip(source) as archive:
         yield Package(archive, source)
-
-
-def package_kind(source: Source) -> str | None:
-    with open_package(source) as package:
-        if "META-INF/container.xml" in package:
-            return "#epub"
-        if "word/document.xml" in package or "word/document2.xml" in package:
-            return "#docx"
-    return None

@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from libner.dates import BEFORE_CHRIST, Dates, date_of_work, parse_dates
-from libner.documents import PARAGRAPH_BREAK, Box, Document, Layout, Mention, Metadata, Page
+from libner.documents import PARAGRAPH_BREAK, Box, Document, Layout, Mention, Metadata, Page, Role
 from libner.languages import normalise_languages
 from libner.readers.cleaning import PARAGRAPH, clean, clean_line
 from libner.readers.source import Source
@@ -49,6 +49,7 @@ class Name:
     type: str
     authority: str | None = None
     runs_on: bool = False  # the source says that it goes on from one line to the next
+    role: Role = "subject"
 
 
 class Span(NamedTuple):
@@ -121,7 +122,8 @@ def _mentions(text: str, extents: Iterable[tuple[Name, tuple[int, int]]]) -> lis
             words = trimmed(words.rstrip("]"))
         if any(map(str.isalpha, words)) and (not mentions or mentions[-1].end <= start):
             end = start + len(words)
-            mentions.append(Mention(start, end, name.type, 1.0, "document", name.authority))
+            given = Mention(start, end, name.type, 1.0, "document", name.authority, name.role)
+            mentions.append(given)
     return mentions
 
 
@@ -178,7 +180,7 @@ def describe_scan(source: Source, languages: Iterable[str | None] = ()) -> Metad
     path = source.path.absolute()
     root = source.root.absolute()
     relative = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
-    days = ["-".join(day) for day in _DATE_IN_PATH.findall(relative)]
+    days = ["-".join(day) for day in _DATE_IN_PATH.findall(source.member_name or relative)]
     # A recent date is more likely that of the scanning.
     date = next((d for d in reversed(days) if d < "1990" and not parse_dates(d).doubt), None)
     return describe(source, date=date, languages=languages)

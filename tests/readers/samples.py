@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 
+from tests.readers.drive_samples import MAILBOX, iso2709, outlook, tarred
+
 
 def zipped(members):
     data = io.BytesIO()
@@ -253,6 +255,13 @@ TEXTUAL = {
         ensure_ascii=False,
     )
     + '\n{"id": 2, "text": "Emily too."}\n',
+    "letter.eml": "From: Anne Brontë <anne@example.org>\nDate: Fri, 5 May 2000 10:00:00 +0100\n"
+    "Message-ID: <1@example.org>\nSubject: Re: Proofs\n\nBrontë agrees.\n\n> Does she?\n",
+    "inbox.mbox": MAILBOX,
+    "talk.vtt": "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Anne Brontë>We went\nto York.\n",
+    "talk.srt": "1\n00:00:01,000 --> 00:00:03,000\nANNE: Brontë went\n\n"
+    "2\n00:00:03,000 --> 00:00:04,000\n<i>to York.</i>\n",
+    "export.csv": 'id,dc.title[en],dc.contributor.author\n7,"Agnes, a tale","Brontë, Anne"\n',
 }
 
 BINARY = {
@@ -271,6 +280,10 @@ BINARY = {
     "paper.pdf": pdf(
         column(50, 500, ["Brontë went to Brus-", "sels in 1842."]), info="/Title(Notes)"
     ),
+    "books.mrc": iso2709(TEXTUAL["marc.xml"]),
+    "drive.zip": zipped({"a/1.txt": "Brontë wrote.", "2.xml": TEXTUAL["tei.xml"]}),
+    "drive.tar": tarred({"a/1.txt": "Brontë wrote."})[:2048],
+    "letter.msg": outlook({0x37: "Proofs", 0x1000: "Brontë agrees."}, [{0x3701: b"At York."}]),
 }
 
 SAMPLES = {**{name: text.encode() for name, text in TEXTUAL.items()}, **BINARY}

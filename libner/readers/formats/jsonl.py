@@ -11,13 +11,12 @@ from libner.readers.formats.text import spans_of_text
 from libner.readers.source import Source, UnreadableError
 from libner.readers.spans import compose, describe, fingerprint
 
-_LINE_END = re.compile(r"\r?\n|\r(?!\Z)")  # not U+2028, as `splitlines` has it
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 
 
 def read(source: Source) -> Iterator[Document]:
     found, faulty, first_faulty = False, 0, 0
-    for number, line in enumerate(_lines(source), 1):
+    for number, line in enumerate(source.text_lines(), 1):
         if entry := _entry(source, line):
             found = True
             yield _document(source, entry)
@@ -32,17 +31,6 @@ def read(source: Source) -> Iterator[Document]:
         if not found:
             raise UnreadableError(message)
         source.warn(message)
-
-
-def _lines(source: Source) -> Iterator[str]:
-    pending: list[str] = []
-    for chunk in source.text_chunks():
-        whole, newline, rest = chunk.rpartition("\n")
-        if newline:
-            yield from _LINE_END.split("".join([*pending, whole]))
-            pending.clear()
-        pending.append(rest)
-    yield from _LINE_END.split("".join(pending))
 
 
 def _entry(source: Source, line: str) -> dict[str, Any] | None:

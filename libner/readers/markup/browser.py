@@ -14,7 +14,7 @@ import tinycss2
 from lxml import etree
 from tinycss2.ast import IdentToken
 
-from libner.readers.markup.trees import PARSER_DEPTH, Element, depth_refusal, parse_xml
+from libner.readers.markup.trees import NOT_IN_XML, PARSER_DEPTH, Element, depth_refusal, parse_xml
 from libner.readers.source import Limits, Source, UnreadableError
 
 _USUAL_DEPTH = 100  # a page that is written with care is shallower
@@ -29,7 +29,6 @@ _HIDDEN_INLINE = re.compile(
 )
 _STYLED_ID = re.compile(r"#([\w-]++)\s*[{,]")
 _LEGAL_NAME = re.compile(r"(?:[\w.-]+:)?([a-z_][\w.-]*)", re.ASCII)
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 _XHTML = re.compile(r"<\?xml|/1999/xhtml")
 _CDATA = re.compile(r"<!\[CDATA\[((?:[^<\]]++|(?!<!\[CDATA\[|\]\]>).)*+)\]\]>")
@@ -153,7 +152,7 @@ class _Builder:
 
 
 def _legal(text: str) -> str:
-    return _NOT_IN_XML.sub(lambda match: "\n" if match[0].isspace() else "", text)
+    return NOT_IN_XML.sub(lambda match: "\n" if match[0].isspace() else "", text)
 
 
 class _Setting(NamedTuple):

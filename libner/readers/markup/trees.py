@@ -27,6 +27,7 @@ _BEFORE_DECLARATION = re.compile(r"\A(\xef\xbb\xbf|\ufeff)?\s+(?=<\?xml)")
 Element: TypeAlias = etree._Element
 
 PARSER_DEPTH = 2048  # libxml2's own limit, which cannot be raised
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _OPTIONS: dict[str, Any] = {
     "resolve_entities": "internal",
     "load_dtd": False,
