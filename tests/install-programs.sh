@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install what the tests start, if it is missing: a Postgres server and Chromium.
+# Install what the tests start, if it is missing: a Postgres server, Chromium and LibreOffice.
 set -eu
 missing=
 PATH=$PATH:.venv/postgres/bin
@@ -9,6 +9,7 @@ if [ -n "$missing" ] && [ "$(id -u)" != 0 ] && command -v micromamba >/dev/null;
     missing=
 fi
 command -v chromium >/dev/null || missing="$missing chromium"
+command -v soffice >/dev/null || missing="$missing libreoffice-writer-nogui libreoffice-impress-nogui"
 [ -n "$missing" ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

@@ -95,6 +95,7 @@ class KnownFile(NamedTuple):
     digest: str | None
     size: int
     id: int
+    message: str | None = None
     item: str | None
     stands_in: str | None
 

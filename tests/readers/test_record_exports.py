@@ -45,7 +45,8 @@ def test_a_damaged_marc_record_costs_only_itself(shelf):
 
 EXPORTS = {
     "dspace.csv": "id,collection,dc.contributor.author[],dc.date.accessioned,dc.date.issued,"
-    "dc.description.provenance[en],dc.description[en],dc.title[],dc.title[en_US],dc.identifier.uri\n"
+    "dc.description.provenance[en],dc.description[en],dc.title[],"
+    "dc.title[en_US],dc.identifier.uri\n"
     '7,1/2,"Lister, Anne::abc::600||Walker, Ann",2019-01-01T10:00:00Z,1834,Secret,At York.,,'
     "Diary,https://example.org/7\n",
     "omeka.csv": "Item Id,Item URI,Dublin Core:Title,Dublin Core:Creator,Dublin Core:Date,"

@@ -27,7 +27,14 @@ from libner.index.holdings import (
     some_files,
 )
 from libner.index.restrictions import Places
-from libner.reader_versions import CHANGED_IN, PRIVACY_FIXED_IN, READER_VERSION, is_before
+from libner.reader_versions import (
+    CHANGED_IN,
+    PRIVACY_FIXED_IN,
+    READER_VERSION,
+    is_before,
+    was_mail_read_as_text,
+)
+from libner.readers import can_now_be_read
 from libner.stamps import content_digest, joint_stamp
 
 _WITHOUT_CONTENT = ("skipped", "failed")
@@ -162,9 +169,12 @@ class Planner:
             stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
         is_old = known.model not in (None, self._model)
         if (version := known.reader_version) != READER_VERSION:
-            if is_before(PRIVACY_FIXED_IN, version, known.format_names):
+            is_raw_mail = was_mail_read_as_text(known.path, version, known.format_names)
+            if is_raw_mail or is_before(PRIVACY_FIXED_IN, version, known.format_names):
                 return "reread" if known.stamp else "update"
             is_old |= not known.formats or is_before(CHANGED_IN, version, known.format_names)
+        if known.message and can_now_be_read(known.message):
+            return "refresh"
         if state == "failed":
             former = FileOptions.from_stored(known.settings)
             if self._settings.retry_failed or former != former.failed_under(self._settings):

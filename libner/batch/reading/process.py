@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -58,9 +59,9 @@ def _read(
     notes: list[str] = []
     try:
         yield from readers.read(path, root, limits, notes.append, encoding)
-        yield Outcome("indexed", notes=tuple(notes))
-    except readers.UnsupportedError:
-        yield Outcome("skipped")
+        yield Outcome("indexed", readers.awaited(notes), tuple(notes), readers.needs_ocr(notes))
+    except readers.UnsupportedError as error:
+        yield Outcome("skipped", error.cause)
     except readers.NoTextError as error:
         yield Outcome("no_text", str(error), tuple(notes), error.needs_ocr)
     except readers.UnreadableError as error:
@@ -96,8 +97,11 @@ class _ReadingProcess:
         program = (
             f"from {__name__} import _serve, Connection; _serve(Connection({theirs.fileno()}))"
         )
+        # Killed, it cannot remove the members of archives and mail that it has unpacked.
+        self._scratch = tempfile.TemporaryDirectory(prefix="libner-", ignore_cleanup_errors=True)
         self._process = psutil.Popen(
             [sys.executable, "-P", "-c", program],
+            env={**os.environ, "TMPDIR": self._scratch.name},
             pass_fds=[theirs.fileno()],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -115,7 +119,13 @@ class _ReadingProcess:
                 self._bytes_used = self._process.memory_info().rss
                 if self._bytes_used > self._most_bytes:
                     self.outgrew_limit = True
-                    self._process.kill()
+                    self._kill()
+
+    def _kill(self) -> None:
+        """With any converter that it has started."""
+        for process in [self._process, *self._process.children(recursive=True)]:
+            with suppress(psutil.Error):
+                process.kill()
 
     def is_fit(self) -> bool:
         """Memory that an earlier file has left in use must not count against the next."""
@@ -124,9 +134,10 @@ class _ReadingProcess:
     def end(self) -> None:
         self._ended.set()
         with suppress(psutil.Error):
-            self._process.kill()
+            self._kill()
         self._process.wait()
         self.connection.close()
+        self._scratch.cleanup()
 
 
 class IsolatedReader:

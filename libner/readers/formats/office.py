@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from lxml import etree
+
 from libner.documents import Document
 from libner.readers.cleaning import PARAGRAPH
 from libner.readers.converter import convert
@@ -52,6 +54,7 @@ def read(source: Source) -> Iterator[Document]:
 def _spans(source: Source, root: Element) -> Iterator[Span]:
     slides = root.findall("body/presentation/page")
     source.limits.check_pages(len(slides))
+    _remove_deleted(root)
     _remove_hidden(root)
     for body in root.iterfind("body/text"):
         yield from Prose(source.limits).read(body, _meaning_of).spans()
@@ -64,6 +67,21 @@ def _meaning_of(element: Element) -> Meaning:
     if element.tag == "frame" and attribute(element, "class") in _SLIDE_FURNITURE:
         return Part.LEFT_OUT
     return _MEANINGS.get(element.tag, Part.INLINE)
+
+
+def _remove_deleted(root: Element) -> None:
+    """A tracked deletion stays in the text, between two marks."""
+    deletions = {attribute(one, "id") for one in root.iterfind("body//changed-region[deletion]")}
+    begun: set[str | None] = set()
+    for event, element in etree.iterwalk(root, events=("start", "end")) if deletions else ():
+        if element.tag == "change-start":
+            begun |= {attribute(element, "change-id")} & deletions
+        elif element.tag == "change-end":
+            begun.discard(attribute(element, "change-id"))
+        if begun and event == "start":
+            element.text = None
+        elif begun:
+            element.tail = None
 
 
 def _remove_hidden(root: Element) -> None:
