@@ -6,8 +6,9 @@ The indexes are built in FOLDER, on both databases, at that size and a tenth of 
 uses them again, so empty it when the tables change. Their text is mostly names, so that they are
 built in minutes. The size is therefore also given for a name in every 25 words, as in prose.
 
-With --peer, the Python of an earlier libner builds the indexes, at the full size only. This version
-upgrades copies of them, and the two take turns at each query.
+--peer names a Python that has the checkout of an earlier libner installed (`pip install -e`). That
+builds the indexes, at the full size only. This version upgrades copies of them, and the two take
+turns at each query.
 """
 
 import argparse
@@ -27,8 +28,7 @@ from pathlib import Path
 import psycopg
 from sqlalchemy import text
 
-from benchmarks import synthetic
-from benchmarks.search_queries import MOST_RUNS, command, timer
+from benchmarks.search_queries import MOST_RUNS, build, command, timer
 from libner.index.bulk import is_postgres
 from libner.index.database import open_index
 from tests.postgres_server import PostgresServer
@@ -94,7 +94,7 @@ def _vacuum(db: str) -> None:
 
 
 def _build(python: str, db: str, mentions: int, words_per_mention: int) -> None:
-    subprocess.run(command(python, synthetic.build, db, mentions, words_per_mention), check=True)
+    subprocess.run(command(python, build, db, mentions, words_per_mention), check=True)
     _vacuum(db)
 
 

@@ -1,4 +1,4 @@
-"""The work of `benchmarks.search`, which a peer's Python does too, with its own libner."""
+"""The work of `benchmarks.search`, which a peer's Python does too, with its own checkout."""
 
 import hashlib
 import json
@@ -8,14 +8,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
-from pathlib import Path
 
 from sqlalchemy import Connection, text
 
 from benchmarks import synthetic
 from libner.index.database import open_index
-from libner.index.lookup import top_entities
 from libner.index.search import Results, SearchQuery, entity_details, search
+
+try:
+    from libner.index.lookup import top_entities
+except ImportError:  # where the first release has it
+    from libner.index.queries import top_entities
 
 MOST_RUNS = 40
 # The same counts as `libner entities --type PER --limit 20` gives, in their quickest form:
@@ -70,6 +73,10 @@ def _digest(result: object) -> str | None:
     return hashlib.sha256(written.encode()).hexdigest()
 
 
+def build(db: str, mentions: int, words_per_mention: int) -> None:
+    synthetic.build(db, mentions, words_per_mention)
+
+
 def serve(db: str) -> None:
     """List the queries, then time each that standard input names."""
     with open_index(db) as connection:
@@ -82,14 +89,13 @@ def serve(db: str) -> None:
 
 
 def command(python: str, function: Callable[..., None], *arguments: object) -> list[str]:
-    """Calls a function of this checkout's benchmarks, with the libner that `python` has."""
-    checkout, module, name = (
-        str(Path(__file__).parent.parent),
-        function.__module__,
-        function.__name__,
+    """Calls a function of this file, which then imports from the checkout that `python` has."""
+    program = (
+        "import libner, pathlib, runpy, sys; "
+        "sys.path.insert(0, str(pathlib.Path(libner.__file__).parent.parent)); "
+        f"runpy.run_path({__file__!r})[{function.__name__!r}](*{arguments!r})"
     )
-    program = f"import libner, sys; sys.path.insert(0, {checkout!r}); from {module} import {name}"
-    return [python, "-P", "-c", f"{program}; {name}(*{arguments!r})"]
+    return [python, "-P", "-c", program]
 
 
 @contextmanager

@@ -18,7 +18,10 @@ from libner.errors import LibnerError
 _RUN_LOCK, _WRITE_LOCK = (f"{0x6C6E0000 + n}, hashtext(current_schema())" for n in (1, 2))
 # Without these, either side would wait for hours on a peer that has lost power.
 _DEFAULTS = {"connect_timeout": 15, "keepalives_idle": 30, "application_name": "libner"}
-_SESSION = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET jit = off"
+_SESSION = (
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET jit = off; "
+    "SET work_mem = '32MB'"  # with less, the documents of a common word are grouped on disk
+)
 
 
 def _parameters(url: str) -> dict[str, Any]:

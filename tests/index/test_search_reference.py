@@ -8,13 +8,21 @@ import pytest
 
 from libner.index.database import open_index
 from libner.index.holdings import change_collection, collection_named
-from libner.index.search import SORTS, SearchQuery, matching_documents, search
+from libner.index.search import (
+    SORTS,
+    SearchQuery,
+    document_sets,
+    matching_documents,
+    name_counts,
+    search,
+)
 from libner.names.words import search_words
 from tests.indexes import marked, write_index
 
 WORDS = ["the", "of", "Treaty", "café", "CAFE", "ſhip", "O'Brien", "AT&T", "and", "東京", "1865"]
 RARE_WORDS = [f"term{number}" for number in range(30)]
 NAMES = [f"{kind}:{kind.title()}{letter}" for letter in "abcdefghij" for kind in ("PER", "LOC")]
+NAMES += ["ORG:Orga", "ORG:Orgb"]
 DATES = [(None, None), ("1859", None), ("1865-04", None), ("1865-04-14", None), ("1858", "1871")]
 DAYS = {"1859": ("1859-01-01", "1859-12-31"), "1865": ("1865-01-01", "1865-12-31")}
 DAYS |= {"1865-04": ("1865-04-01", "1865-04-30"), "1865-04-14": ("1865-04-14", "1865-04-14")}
@@ -154,11 +162,16 @@ def holdings(postgres, sqlite_db):
         yield held, first, second
 
 
-def test_both_databases_find_and_count_what_a_plain_search_does(holdings):
+def test_both_databases_find_and_count_what_a_plain_search_does(holdings, monkeypatch):
     held, sqlite, postgres = holdings
     texts = {one.path: one.document.text.replace("\n", " ") for one in held}
     rng, totals = random.Random(6), set()
     for _ in range(200):
+        # So that 80 documents take every way of counting that a million would.
+        monkeypatch.setattr(document_sets, "_DOCUMENTS_AT_ONCE", rng.choice([30, 5000]))
+        monkeypatch.setattr(document_sets, "_LARGE_SHARE", rng.choice([1, 8]))
+        monkeypatch.setattr(document_sets, "_SMALL_SHARE", rng.choice([1, 6]))
+        monkeypatch.setattr(name_counts, "_FIRST_LOOKED_UP", rng.choice([1, 3, 500]))
         query, size = random_query(rng, held), rng.choice([1, 2, 10])
         page = rng.randrange(3), 5, rng.choice(SORTS), size
         results = search(sqlite, query, *page)
@@ -169,6 +182,9 @@ def test_both_databases_find_and_count_what_a_plain_search_does(holdings):
         assert {hit["path"] for hit in results.hits} <= {one.path for one in found}, query
         assert len(results.hits) == len(found[page[0] :][:5])
         assert len(postgres.scalars(matching_documents(postgres, query)).all()) == len(found)
+        if rng.random() < 0.1:
+            every = search(sqlite, query, 0, None, page[2], 0).hits
+            assert len(every) == len(found) and every[page[0] :][:5] == results.hits, query
         totals.add(results.total)
         for hit in results.hits:
             assert hit["restricted"] == (query.public and hit["collection"] == "closed")

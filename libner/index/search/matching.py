@@ -9,7 +9,6 @@ from sqlalchemy import (
     Connection,
     Select,
     Subquery,
-    any_,
     case,
     cast,
     exists,
@@ -78,26 +77,12 @@ def passages_with(connection: Connection, groups: Iterable[Iterable[Sequence[str
     if is_postgres(connection):
         either = (" | ".join(" <-> ".join(f"'{w}'" for w in p) for p in group) for group in groups)
         sought = postgres_value(" & ".join(f"({one})" for one in either), "tsquery")
-        matches = POSTGRES_WORDS.c.words.bool_op("@@")(sought)
+        # Seeing a common word, the planner would unpack every passage and leave the index unused.
+        matches = POSTGRES_WORDS.c.words.bool_op("@@")(select(sought).scalar_subquery())
         return select(POSTGRES_WORDS.c.id.label("passage")).where(matches)
     either = (" OR ".join(f'"{" ".join(phrase)}"' for phrase in group) for group in groups)
     found = SQLITE_WORDS.c.words.match(" AND ".join(f"({one})" for one in either))
     return select(SQLITE_WORDS.c.rowid.label("passage")).where(found)
-
-
-class DocumentSet:
-    """The documents of a result, or all if `ids` is None. The list is written out only once."""
-
-    def __init__(self, connection: Connection, ids: Sequence[int] | None) -> None:
-        self.ids, self._is_postgres = ids, is_postgres(connection)
-        self._listed = ",".join(map(str, sorted(ids or ())))
-
-    def holds(self, column: ColumnElement[int]) -> ColumnElement[bool]:
-        if self.ids is None:
-            return true()
-        if self._is_postgres:
-            return column == any_(postgres_value(f"{{{self._listed}}}", "bigint[]"))
-        return column.in_(select(func.json_each(f"[{self._listed}]").table_valued("value")))
 
 
 def _passages_with(connection: Connection, phrases: Sequence[Phrase]) -> Select[Any]:
@@ -170,8 +155,8 @@ def _word_matches(connection: Connection, query: SearchQuery) -> Subquery:
 
 def matching_passages(connection: Connection, query: SearchQuery, document_id: int) -> list[int]:
     """Where each passage of a document begins that has one of the query's words or phrases."""
-    shown = select(documents.c.id).where(documents.c.id == document_id, ~withheld(query))
-    if not (query.words and connection.scalar(shown)):
+    readable = select(documents.c.id).where(documents.c.id == document_id, ~withheld(query))
+    if not (query.words and connection.scalar(readable)):
         return []
     first = document_id * PASSAGES_PER_DOCUMENT
     body = first + 1, first + PASSAGES_PER_DOCUMENT - 1
@@ -240,8 +225,9 @@ class Matching:
         self.entity_ids = sorted({key for group in groups for key in group})
         self.sure = [occurrences.c.score >= query.min_score] if query.min_score else []
 
-        self.select: Select[Any] = select(documents.c.id)
-        self.passage: ColumnElement[Any] = null()
+        self.shown = ~IS_HELD if query.public and has_held(connection) else true()
+        self.select: Select[Any] = select(documents.c.id).where(self.shown)
+        self.passage: ColumnElement[Any] = cast(null(), BigInteger)
         self._weights: list[ColumnElement[Any]] = []
         if query.words:
             found = _word_matches(connection, query)
@@ -256,10 +242,6 @@ class Matching:
             theirs = self._occurrences.where(occurrences.c.entity_id.in_(unwanted))
             self.select = self.select.where(~theirs.exists())
         self.select = self.select.where(*_catalogue_conditions(connection, query))
-        hides_held = query.public and has_held(connection)
-        self.is_everything = query.is_everything and not hides_held
-        if hides_held:
-            self.select = self.select.where(~IS_HELD)
 
     def _require(self, any_of: list[int]) -> None:
         theirs = select(occurrences.c.document_id).where(*self.sure)

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
 
 from libner.documents import METADATA_FIELDS
 from libner.errors import LibnerError
 from libner.index.bulk import among
 from libner.index.fulltext import LONGEST_PASSAGE, text_between
 from libner.index.lookup import check_page, find_entities, why_unknown
-from libner.index.search.facet_counts import catalogue_counts, entity_counts
-from libner.index.search.matching import DocumentSet, Matching, indexed_phrases, withheld
+from libner.index.search.document_sets import DocumentSet, gathered
+from libner.index.search.facet_counts import catalogue_counts
+from libner.index.search.matching import Matching, indexed_phrases, withheld
+from libner.index.search.name_counts import entity_counts
 from libner.index.search.query import SearchQuery
+from libner.index.sections import sections_at, timeline
 from libner.index.tables import (
     collections,
     documents,
@@ -39,6 +43,7 @@ _ORDERS = {
 SORTS = tuple(_ORDERS)
 _MENTIONS_PER_SNIPPET = 10
 
+_Page = list[tuple[int, int | None]]  # each document, with the passage to quote
 Span = tuple[int, int]
 _BEFORE, _AFTER = 80, 140  # characters
 _PLACES_TRIED = 100
@@ -87,9 +92,7 @@ def _visible_mentions_of(entity_ids: Sequence[int], min_score: float | None) -> 
     return visible & (mentions.c.score >= min_score) if min_score else visible
 
 
-def _hits(
-    connection: Connection, matching: Matching, page: Sequence[Sequence[Any]]
-) -> Iterator[dict[str, Any]]:
+def _hits(connection: Connection, matching: Matching, page: _Page) -> list[dict[str, Any]]:
     about = _described(connection, [document for document, _ in page], matching.query)
     first_mentions = (
         select(mentions.c.start_offset, mentions.c.end_offset)
@@ -98,14 +101,65 @@ def _hits(
         .order_by(mentions.c.start_offset)
         .limit(_MENTIONS_PER_SNIPPET)
     )
+    hits = []
     for document, passage in page:
         if about[document]["restricted"]:
-            yield about[document] | _withheld()
+            hits.append(about[document] | _withheld())
             continue
         spans = _words_near(connection, matching.query, document, passage) if passage else []
         if matching.entity_ids and not spans:
             spans = [(a, b) for a, b in connection.execute(first_mentions, {"document": document})]
-        yield about[document] | _quote(connection, document, spans)
+        hits.append(about[document] | _quote(connection, document, spans))
+    return _with_sections(connection, [document for document, _ in page], hits)
+
+
+def _with_sections(
+    connection: Connection, document_ids: Sequence[int], hits: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """What lies in a section is on no page: an item's record follows its last one."""
+    places = [(key, hit["offset"]) for key, hit in zip(document_ids, hits, strict=True)]
+    sections = sections_at(connection, (place for place in places if place[1] is not None))
+    for place, hit in zip(places, hits, strict=True):
+        hit["section"] = sections.get(place)
+        if hit["section"]:
+            hit["page"] = hit["page_label"] = None
+    return hits
+
+
+def _in_order(sort: str, *conditions: ColumnElement[bool]) -> Select[Any]:
+    # Row ids depend on which worker was quicker; public ids do not.
+    return select(documents.c.id).where(*conditions).order_by(*_ORDERS[sort], documents.c.public_id)
+
+
+def _everything(
+    connection: Connection, matching: Matching, sort: str, offset: int, limit: int | None
+) -> tuple[int, DocumentSet, _Page]:
+    counted = select(func.count()).select_from(documents).where(matching.shown)
+    page = connection.scalars(_in_order(sort, matching.shown).offset(offset).limit(limit))
+    unquoted: _Page = [(document, None) for document in page]
+    return connection.execute(counted).scalar_one(), DocumentSet(connection, None), unquoted
+
+
+def _found(
+    connection: Connection, matching: Matching, sort: str, offset: int, limit: int | None
+) -> tuple[int, DocumentSet, _Page]:
+    """By relevance, only the documents that rank high enough for the page are put in order."""
+    rank = matching.rank if sort == "relevance" else None
+    wanted = matching.select.add_columns(matching.passage, *([] if rank is None else [rank]))
+    ids, quoted, *ranks = gathered(connection, wanted)
+    result, end = DocumentSet(connection, ids), len(ids) if limit is None else offset + limit
+    if not ids or limit == 0:
+        page = []
+    elif ranks:
+        least = nlargest(end, ranks[0])[-1]
+        best = {key: own for key, own in zip(ids, ranks[0], strict=True) if own >= least}
+        ordered = _in_order(sort, DocumentSet(connection, list(best)).holds(documents.c.id))
+        page = sorted(connection.scalars(ordered), key=best.__getitem__, reverse=True)[offset:end]
+    else:
+        ordered = _in_order(sort, result.holds(documents.c.id))
+        page = list(connection.scalars(ordered.offset(offset).limit(limit)))
+    passage = dict(zip(ids, quoted, strict=True))
+    return len(ids), result, [(document, passage[document]) for document in page]
 
 
 def search(
@@ -121,23 +175,13 @@ def search(
         raise LibnerError(f"Cannot sort by '{sort}': use one of {', '.join(SORTS)}.")
     check_page(offset, limit)
     matching = Matching(connection, query)
-    rank = matching.rank
-    best_first = [rank.desc()] if sort == "relevance" and rank is not None else []
-    # Row ids depend on which worker was quicker; public ids do not.
-    ordered = matching.select.order_by(*best_first, *_ORDERS[sort], documents.c.public_id)
-    ordered = ordered.add_columns(matching.passage)
-    if matching.is_everything:
-        total, ids = connection.execute(select(func.count(documents.c.id))).scalar_one(), None
-        page = connection.execute(ordered.offset(offset).limit(limit)).all()
-    else:
-        rows = connection.execute(ordered).all()
-        total, ids, page = len(rows), [row[0] for row in rows], rows[offset:][:limit]
+    find = _everything if query.is_everything else _found
+    total, result, page = find(connection, matching, sort, offset, limit)
     facets: dict[str, Any] = {}
     if facet_size:
-        result = DocumentSet(connection, ids)
         facets["entities"] = entity_counts(connection, result, matching.sure, facet_size)
-        facets |= catalogue_counts(connection, result, facet_size)
-    return Results(total, list(_hits(connection, matching, page)), facets, matching.unknown)
+        facets |= catalogue_counts(connection, result, matching.shown, facet_size)
+    return Results(total, _hits(connection, matching, page), facets, matching.unknown)
 
 
 class UnknownEntityError(LibnerError):
@@ -190,6 +234,7 @@ def _contexts(
         | _quote(connection, document, [(start, end)])
         for document, start, end, text, score, source in found
     ]
+    contexts = _with_sections(connection, [row[0] for row in found], contexts)
     return total, contexts, [row[0] for row in holders]
 
 
@@ -219,11 +264,9 @@ def entity_details(
     related = entity_counts(connection, result, [], facet_size + 1)
     own = related.get(entity["type"], [])
     own[:] = [other for other in own if other["value"] != entity["name"]]
-    counts = catalogue_counts(connection, result, facet_size)
     return entity | {
         "spellings": [dict(row) for row in connection.execute(spelt).mappings()],
-        "years": counts["year"],
-        "decades": counts["decade"],
+        **timeline(connection, ids, _visible_mentions_of([key], None)),
         "related": {kind: found[:facet_size] for kind, found in related.items() if found},
         "contexts_total": total,
         "contexts": contexts,
