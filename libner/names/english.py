@@ -83,4 +83,5 @@ BEFORE_FORENAME = word_set("aunt brother dame friar onkel prince princess sir si
 GENERATIONS = {"jr": "jr", "jun": "jr", "jnr": "jr", "junior": "jr", "fils": "jr"}
 GENERATIONS |= {"sr": "sr", "sen": "sr", "snr": "sr", "senior": "sr", "pere": "sr"}
 SUFFIXES = word_set("bart esq esquire fils jnr jr pere snr sr")
+NO_SURNAMES = word_set("allah dieu god gott heaven lord")
 EVERY_PARTICLE = PARTICLES | word_set("das dem den do dos st ste ter v vom zu zum zur")

@@ -37,6 +37,13 @@ _WOMENS = english.WOMENS_FORENAMES | english.word_set(
     shirley stella stephanie sue suzanne teresa therese valerie vera wendy"""
 )
 
+_PET_FORMS = english.word_set(
+    """annie becky bess bessie beth betsy betty bill bob carrie cathy connie debbie dick dolly dora
+    eliza fanny frank fred fritz harry hattie jack jenny jim joe judy kate kathy larry liz lizzie
+    lizzy maggie meg mike molly nan nancy nell nellie patty peggy polly sally steve sue tom will"""
+)
+_FALSE_PAIRS = ({"bill", "robert"}, {"bill", "fred"}, {"will", "fred"}, {"eliza", "louisa"})
+
 
 @cache
 def _nicknames() -> "NickNamer":
@@ -50,12 +57,21 @@ def is_forename(word: str) -> bool:
     return word in _MENS or word in _WOMENS
 
 
+def _is_one_name(forename: str, other: str) -> bool:
+    """The list also pairs distinct names, such as Peter and Patrick."""
+    sexes = {sex_by_forename(forename), sex_by_forename(other)}
+    if sexes == {"woman", "man"} or {forename, other} in _FALSE_PAIRS:
+        return False
+    if not (is_forename(forename) and is_forename(other)) or {forename, other} & _PET_FORMS:
+        return True
+    return forename[:3] == other[:3] and abs(len(forename) - len(other)) < 2
+
+
 @lru_cache(maxsize=10_000)
 def other_forms(forename: str) -> frozenset[str]:
     """William for Bill, and Bill and Will for William."""
     others = _nicknames().canonicals_of(forename) | _nicknames().nicknames_of(forename)
-    sex = sex_by_forename(forename)
-    return frozenset(one for one in others if not sex or sex_by_forename(one) in (sex, None))
+    return frozenset(other for other in others if _is_one_name(forename, other))
 
 
 def sex_by_title(titles: frozenset[str]) -> Sex | None:

@@ -12,6 +12,8 @@ from libner.names.records import Record
 from libner.names.words import fold
 
 _LONGEST_LIFE, _USUAL_LIFE, _YOUTH, _CHILDHOOD = 100, 85, 21, 12  # years
+_GENERATION = 30
+_USUAL_NAME = 0.53  # a fit; a nickname or a further initial is below it
 _SLACK = 1  # by which sources differ on a birth or death
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![,.]\d)")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
@@ -86,6 +88,7 @@ class Setting(NamedTuple):
     company: Sequence[Life]  # of the people in the document who have no namesake
     is_late: bool  # as in "the late"
     is_addressed: bool  # as Mr. or Mrs., which the long dead seldom are
+    is_full: bool
     is_bare: bool  # a surname alone, as dead authors are cited
     is_eminent: bool  # a president or a general, who is written of long afterwards
 
@@ -135,6 +138,8 @@ def weigh(
                 factor = 0.5 if is_open else (0.3 if fit > best_alive else 0.05) / dead
             if setting.is_addressed and written[0] - life.span[1] > _CHILDHOOD:
                 factor = min(factor, 0.2)
+            if setting.is_full and fit < _USUAL_NAME and written[0] - life.span[1] > _GENERATION:
+                factor = min(factor, 0.15)  # the long dead are known by their usual names
         if at in leading:
             others = [namesakes[other][:2] for other in leading if other != at]
             if sign := _signs(record, life, others, setting):

@@ -19,6 +19,7 @@ from libner.names.records import Record
 
 _ABOVE_MISTER = english.NOBLES | english.RANKS
 _KIN = english.word_set("aunt uncle tante onkel")  # which a list gives to tell namesakes apart
+_MILITARY = english.word_set("admiral capt captain col colonel gen general lieut lt maj major")
 _SAME_TITLE = {
     **dict.fromkeys(english.MISTER, "mr"),
     **dict.fromkeys(english.word_set("mistress madam madame mme frau signora senora"), "mrs"),
@@ -85,7 +86,7 @@ def _forenames_fit(own: tuple[str, ...], theirs: tuple[str, ...]) -> Fit:
     degree, reason = _forename_fit(own[0], theirs[0])
     if not degree:  # some go by a middle name
         is_middle = len(own) == 1 and len(own[0]) > 1 and own[0] in theirs[1:]
-        return Fit(0.2, "middle name") if is_middle else NO_FIT
+        return Fit(0.1, "middle name") if is_middle else NO_FIT
     shorter, longer = sorted((own[1:], theirs[1:]), key=len)
     rest = iter(longer)
     if not all(any(_forename_fit(name, other).degree for other in rest) for name in shorter):
@@ -95,7 +96,7 @@ def _forenames_fit(own: tuple[str, ...], theirs: tuple[str, ...]) -> Fit:
     if len(own) < len(theirs):
         return Fit(degree * 0.6, "name without its middle" if degree == 1 else reason)
     # John Quincy Adams is not John Adams, but a record may well lack an initial.
-    is_slight = shorter or all(len(name) == 1 for name in longer)
+    is_slight = shorter or (reason == "name" and all(len(name) == 1 for name in longer))
     return Fit(degree * (0.5 if is_slight else 0.05), "name with a further forename")
 
 
@@ -135,10 +136,11 @@ def _single_name_fit(own: Form, theirs: Form, person: Person) -> Fit:
         if titles & _alike(theirs.titles):
             return Fit(1.0, TITLE)
         if not titles and not theirs.titles:
-            if is_forename(" ".join(own.last)):
+            word, is_variant = " ".join(own.last), theirs is not person.forms[0]
+            if is_forename(word) or (is_variant and other_forms(word)):
                 return Fit(0.04, "forename")
             is_someone = person.life.span or own.last[1:]  # and no stand-in for a surname
-            return Fit(1.0 if is_someone and theirs is person.forms[0] else 0.45, OWN_NAME)
+            return Fit(1.0 if is_someone and not is_variant else 0.45, OWN_NAME)
         if not theirs.has_surname and theirs.titles:
             return Fit(0.1, "forename")
         return Fit(0.15 * _title_factor(titles, person), SURNAME)
@@ -186,6 +188,8 @@ def fit_of(own: Form, person: Person) -> Fit:
     best = max(fits, key=lambda fit: fit.degree)
     if own.given and own.titles & english.WIVES and person.sex is None:
         return best._replace(degree=best.degree * 0.03)  # it may be her husband
+    if own.given and len(own.given[0]) == 1 and own.titles & _MILITARY and person.sex == "woman":
+        return best._replace(degree=best.degree * 0.1)
     if best.degree > fits[0].degree:
         return Fit(best.degree * 0.9, "variant name" if best.reason == "name" else best.reason)
     return best

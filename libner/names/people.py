@@ -189,6 +189,7 @@ class _Linker:
             self._company,
             is_late=any(_LATE.search(before[-40:]) for before, _ in sides),
             is_addressed=bool(one.form.titles & {"mr", "mrs", "miss", "ms", "herr", "frau"}),
+            is_full=one.is_full,
             is_bare=not one.is_full and not one.form.titles,
             is_eminent=bool(one.form.titles & _EMINENT),
         )
@@ -249,7 +250,11 @@ class _Linker:
         form, reason = one.form, "surname; the only one named in full in other documents"
         if form.titles - english.MISTER - english.OFFICES or one.life.span:
             return None
-        if is_forename(form.last[-1]) or self._surnames[form.last[-1]]:
+        if (
+            is_forename(word := form.last[-1])
+            or word in english.NO_SURNAMES
+            or self._surnames[word]
+        ):
             return None
         bearers = self._usage.bearers(form, is_narrow=True)
         identity = next((id_ for id_, level in bearers.items() if level == SOLE), MADE_UP)

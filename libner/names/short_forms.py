@@ -13,7 +13,6 @@ _FEW = 3  # mentions
 _MOST_AFTER, _MOST_AROUND = 20, 4  # bare surnames to a full name, if it comes first and if not
 _SIDE_BY_SIDE = 150  # characters
 _DOMINANT = 8  # times as often as all its namesakes
-_NO_SURNAMES = ("god", "gott", "dieu", "lord", "allah", "heaven")
 _GENERATIONS = ("jr", "sr", "jun", "sen")
 _MENS = english.MISTER | english.OFFICES
 _WOMENS = english.MAIDENS | english.WIVES
@@ -159,6 +158,7 @@ def _is_run_together(person: _Person, singles: Mapping[tuple[str, ...], _Starts]
 
 
 def full_names(persons: Mapping[Name, int]) -> dict[Name, Name]:
+    """As `full_names_in`, from the number of each name's mentions alone."""
     return _full_names({name: [0] * count for name, count in persons.items()})
 
 
@@ -188,7 +188,7 @@ def _full_names(persons: _Starts) -> dict[Name, Name]:
             for word in {person.words[0], person.words[-1]}:
                 by_word[word].append(person)
     for words, same in singles.items():
-        is_name = words and len(words[-1]) > 1 and words[-1] not in _NO_SURNAMES
+        is_name = words and len(words[-1]) > 1 and words[-1] not in english.NO_SURNAMES
         if is_name and len(by_word[words[-1]]) <= _MOST_NAMESAKES:
             starts = [start for own in same.values() for start in own]
             own = [p for p in by_word[words[-1]] if p.words[:1] == words or p.has_surname(words)]

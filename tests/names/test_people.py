@@ -93,6 +93,7 @@ def links(text, authorities=SMALL, among=(), **metadata):
         ("[Kenneth Thompson]", ["thompson"]),
         ("[Wm. Henry Seward]", ["seward"]),
         ("[Bill Seward]", ["seward"]),
+        ("[Jonathan Adams]", [None]),
         ("[Samuel Clemens]", ["twain"]),
         ("[Thomas Randolph Jefferson]", [None]),
         ("Dr. and Mrs. [Lowell Grant]", ["grant", None]),
@@ -130,6 +131,9 @@ def test_names_are_matched(text, expected):
         ("[John Adams] composed it.", None, "composer"),
         ("[Adams, John, 1735-1826]", "1990", "president"),
         ("[Adams, John, 1850-1920]", "1990", None),
+        ("[Tom Jefferson] scored.", "1990", None),
+        ("[Thomas K. Jefferson] scored.", "1990", None),
+        ("Major [T. K. Jefferson] rode.", "1800", None),
         ("[Orme and Company|ORG]", "1850", None),
     ],
 )
@@ -169,6 +173,7 @@ def test_a_surname_joins_the_collection_s_only_full_name():
     assert links("[Lincoln]", nobody, lincoln) == ["name:abraham lincoln"]
     assert links("[Lincoln]", nobody, lincoln[:2]) == [None]
     assert links("[Lincoln]", nobody, [*lincoln, "[Robert Lincoln]"]) == [None]
+    assert links("[God]", nobody, ["[Almighty God]"] * 3) == [None]
     assert links("Mrs. [Lincoln], [Abraham]", nobody, lincoln) == [None, None]
     assert links("[Lincoln], [Ann Lincoln], [Tom Lincoln]", nobody, lincoln)[0] is None
 
