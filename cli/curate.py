@@ -1,6 +1,9 @@
 """Commands that correct names."""
 
 import re
+import sys
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +52,46 @@ def _warn(heading: str, corrections: list[dict[str, Any]]) -> None:
             options.say(f"  and {len(corrections) - _MOST_SHOWN:,} more")
 
 
+_collection_option = click.option(
+    "--collection", metavar="NAME", help="Only the mentions in this collection."
+)
+_yes_option = click.option("--yes", is_flag=True, help="Do not ask before two names become one.")
+
+
+def _within_options(command: Callable[..., None]) -> Callable[..., None]:
+    """They reach the command as one argument, `within`."""
+
+    @_collection_option
+    @click.option(
+        "--document", "documents", metavar="ID|PATH", multiple=True, help="Only those in this one."
+    )
+    @click.option(
+        "--start", type=click.IntRange(min=0), metavar="N", help="Only the one that starts here."
+    )
+    @click.option("--spelling", metavar="TEXT", help="Only those that are spelt so.")
+    @wraps(command)
+    def confined(**given: Any) -> None:
+        from libner.index.corrections.curation import Within
+
+        command(within=Within(*map(given.pop, Within._fields)), **given)
+
+    return confined
+
+
+def _after_warning(db: str, function: str, arguments: tuple[Any, ...], yes: bool) -> None:
+    """A script is told of a merge, and a person is asked."""
+    from libner.index.corrections.curation import WouldMergeError
+
+    try:
+        made = _call(db, function, *arguments, False)
+    except WouldMergeError as warning:
+        options.say(printable(str(warning)))
+        if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+            click.confirm("Merge them?", abort=True, err=True)
+        made = _call(db, function, *arguments)
+    _report(made)
+
+
 @click.group()
 def curate() -> None:
     """Correct names, at once and for every later run.
@@ -63,48 +106,54 @@ def curate() -> None:
 @curate.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @click.argument("into")
+@_collection_option
 @options.db_option
-def merge(names: tuple[str, ...], into: str, db: str) -> None:
+def merge(names: tuple[str, ...], into: str, collection: str | None, db: str) -> None:
     """Make each NAME a spelling of the last one, INTO.
 
     Example: libner curate merge "M. Seacole" "Mary Seacole" --db index.sqlite
     """
-    _report(_call(db, "merge", names, into))
+    _report(_call(db, "merge", names, into, collection))
 
 
 @curate.command()
 @click.argument("name")
 @click.argument("new_name")
+@_collection_option
+@_yes_option
 @options.db_option
-def rename(name: str, new_name: str, db: str) -> None:
+def rename(name: str, new_name: str, collection: str | None, yes: bool, db: str) -> None:
     """Show NAME as NEW_NAME.
 
     Example: libner curate rename "Mary Seacole" "Seacole, Mary, 1805-1881" --db index.sqlite
     """
-    _report(_call(db, "rename", name, new_name))
+    _after_warning(db, "rename", (name, new_name, collection), yes)
 
 
 @curate.command()
 @click.argument("name")
 @click.argument("new_type", metavar="TYPE")
+@_collection_option
+@_yes_option
 @options.db_option
-def retype(name: str, new_type: str, db: str) -> None:
+def retype(name: str, new_type: str, collection: str | None, yes: bool, db: str) -> None:
     """Give NAME another type, such as PER, LOC, ORG or MISC.
 
     Example: libner curate retype ORG:Scutari LOC --db index.sqlite
     """
-    _report(_call(db, "retype", name, new_type))
+    _after_warning(db, "retype", (name, new_type, collection), yes)
 
 
 @curate.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@_collection_option
 @options.db_option
-def block(names: tuple[str, ...], db: str) -> None:
+def block(names: tuple[str, ...], collection: str | None, db: str) -> None:
     """Take a false name out of every document.
 
     Example: libner curate block PER:Ibid --db index.sqlite
     """
-    _report(_call(db, "block", names))
+    _report(_call(db, "block", names, collection))
 
 
 @curate.command()
@@ -122,13 +171,67 @@ def reject(document: str, start: int, db: str) -> None:
 @curate.command()
 @click.argument("name")
 @click.argument("uri")
+@_within_options
 @options.db_option
-def authority(name: str, uri: str, db: str) -> None:
+def authority(name: str, uri: str, within: Any, db: str) -> None:
     """Link NAME to its record in VIAF, LCNAF, Wikidata, GeoNames or another authority file.
 
     Example: libner curate authority London https://www.wikidata.org/entity/Q84 --db index.sqlite
     """
-    _report(_call(db, "set_authority", name, uri))
+    _report(_call(db, "set_authority", name, uri, within))
+
+
+curate.add_command(authority, "link")
+
+
+@curate.command()
+@click.argument("name")
+@_within_options
+@options.db_option
+def unlink(name: str, within: Any, db: str) -> None:
+    """Take away the record and position of NAME, whoever gave them.
+
+    Example: libner curate unlink LOC:Scutari --db index.sqlite
+    """
+    _report(_call(db, "unlink", name, within))
+
+
+@curate.command()
+@click.argument("name")
+@click.argument("new_name", required=False)
+@_within_options
+@options.db_option
+def split(name: str, new_name: str | None, within: Any, db: str) -> None:
+    """Make some mentions of NAME someone else, who may be given a NEW_NAME.
+
+    Example: libner curate split "John Snow" --document york.txt --db index.sqlite
+    """
+    _report(_call(db, "split", name, new_name, within))
+
+
+@curate.command()
+@click.argument("name")
+@click.argument("into")
+@_within_options
+@options.db_option
+def move(name: str, into: str, within: Any, db: str) -> None:
+    """Count one mention of NAME, or a document's, under INTO.
+
+    Example: libner curate move Darwin "Erasmus Darwin" --document zoonomia.txt --db index.sqlite
+    """
+    _report(_call(db, "move", name, into, within))
+
+
+@curate.command()
+@click.argument("name")
+@click.argument("other", metavar="OTHER|URI")
+@options.db_option
+def dismiss(name: str, other: str, db: str) -> None:
+    """Turn a suggestion down for good: NAME is not OTHER, or not the record at URI.
+
+    Example: libner curate dismiss Darwin "Charles Darwin" --db index.sqlite
+    """
+    _report(_call(db, "dismiss", name, other))
 
 
 @curate.command()
@@ -150,20 +253,32 @@ def add(names: tuple[str, ...], file: Path | None, kind: str | None, db: str) ->
 @click.argument("name", required=False)
 @click.option("--type", "kind", metavar="TYPE", help="Only names of this type.")
 @click.option("--limit", type=options.COUNT, default=50, metavar="N", help="At most this many.")
+@click.option("--links/--merges", default=None, help="Only doubtful links, or only merges.")
 @format_option
 @output_option
 @options.db_option
 def suggest(
-    name: str | None, kind: str | None, limit: int, form: str, output: Path | None, db: str
+    name: str | None,
+    kind: str | None,
+    limit: int,
+    links: bool | None,
+    form: str,
+    output: Path | None,
+    db: str,
 ) -> None:
-    """List names that are probably the same. `curate import` takes the CSV form.
+    """List names that are probably the same, and doubtful links. `curate import` takes the CSV.
 
     Example: libner curate suggest --type PER --db index.sqlite
     """
     from libner.index.corrections.curation import SUGGESTION_COLUMNS
 
-    found = _call(db, "suggestions", kind, limit, name)
-    deliver(format_rows(found, SUGGESTION_COLUMNS, form), form, output, db)
+    found, columns = _call(db, "suggestions", kind, limit, name, links), SUGGESTION_COLUMNS
+    if form == "table":
+        found = [one | candidate for one in found for candidate in one.get("candidates", [{}])]
+        columns = tuple(c for c in columns[:-1] if not found or any(one[c] for one in found))
+    columns = (*columns, "candidates") if form == "json" else columns
+    rows = [{"candidates": []} | one for one in found]
+    deliver(format_rows(rows, columns, form), form, output, db)
 
 
 @curate.command("list")

@@ -30,7 +30,16 @@ _SORTS = ("relevance", "oldest", "newest", "title")
 )
 @click.option("--prefix", metavar="TEXT", help="Only names with a word that begins so.")
 @click.option("--document", metavar="ID|PATH", help="Only those in this document or file.")
-@click.option("--limit", type=options.COUNT, metavar="N", help="Only the N most mentioned.")
+@click.option(
+    "--collection", "within", metavar="NAME", multiple=True, help="Only those in this collection."
+)
+@click.option(
+    "--sort",
+    type=click.Choice(["mentions", "documents", "about"]),
+    default="mentions",
+    help="`about` ranks what the documents are about, without speakers and creators.",
+)
+@click.option("--limit", type=options.COUNT, metavar="N", help="Only the first N.")
 @offset_option
 @format_option
 @output_option
@@ -39,6 +48,8 @@ def entities(
     kind: str | None,
     prefix: str | None,
     document: str | None,
+    within: tuple[str, ...],
+    sort: str,
     limit: int | None,
     offset: int,
     form: str,
@@ -52,7 +63,7 @@ def entities(
     from libner.index.lookup import ENTITY_COLUMNS, top_entities
 
     with open_index(db) as connection:
-        found = top_entities(connection, kind, limit, prefix, document, offset)
+        found = top_entities(connection, kind, limit, prefix, document, offset, sort, within)
     deliver(format_rows(found, ENTITY_COLUMNS, form), form, output, db)
 
 

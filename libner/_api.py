@@ -95,11 +95,15 @@ def entities(
     prefix: str | None = None,
     document: str | None = None,
     limit: int | None = None,
+    collections: Strings = (),
+    sort: str = "mentions",
 ) -> Rows:
-    """The names in an index, most mentioned first."""
+    """The names in an index, by `mentions`, by `documents` or by what those are `about`."""
     _refuse_negative(limit=limit)
     with open_index(os.fspath(db)) as connection:
-        return top_entities(connection, type, limit, prefix, document)
+        return top_entities(
+            connection, type, limit, prefix, document, 0, sort, _several(collections)
+        )
 
 
 def search(
@@ -142,6 +146,15 @@ def search(
     return {name: getattr(found, name) for name in ("total", "hits", "facets", "unknown")}
 
 
+def _within(
+    collection: str | None = None,
+    documents: Strings = (),
+    start: int | None = None,
+    spelling: str | None = None,
+) -> curation.Within:
+    return curation.Within(collection, _several(documents), start, spelling)
+
+
 class _Curator:
     """Each method is one transaction, and gives the corrections that it made, listed or undid."""
 
@@ -152,29 +165,43 @@ class _Curator:
         with open_index(self._db) as connection:
             return function(connection, *arguments)
 
-    def merge(self, names: Strings, into: str) -> Rows:
-        return self._call(curation.merge, _several(names), into)
+    def merge(self, names: Strings, into: str, *, collection: str | None = None) -> Rows:
+        return self._call(curation.merge, _several(names), into, collection)
 
-    def rename(self, name: str, new_name: str) -> Rows:
-        return self._call(curation.rename, name, new_name)
+    def rename(self, name: str, new_name: str, *, collection: str | None = None) -> Rows:
+        return self._call(curation.rename, name, new_name, collection)
 
-    def retype(self, name: str, new_type: str) -> Rows:
-        return self._call(curation.retype, name, new_type)
+    def retype(self, name: str, new_type: str, *, collection: str | None = None) -> Rows:
+        return self._call(curation.retype, name, new_type, collection)
 
-    def block(self, names: Strings) -> Rows:
-        return self._call(curation.block, _several(names))
+    def block(self, names: Strings, *, collection: str | None = None) -> Rows:
+        return self._call(curation.block, _several(names), collection)
+
+    def split(self, name: str, new_name: str | None = None, **within: Any) -> Rows:
+        return self._call(curation.split, name, new_name, _within(**within))
+
+    def move(self, name: str, into: str, **within: Any) -> Rows:
+        return self._call(curation.move, name, into, _within(**within))
 
     def reject(self, document: str, start: int) -> Rows:
         return self._call(curation.reject, document, start)
 
-    def authority(self, name: str, uri: str) -> Rows:
-        return self._call(curation.set_authority, name, uri)
+    def authority(self, name: str, uri: str, **within: Any) -> Rows:
+        return self._call(curation.set_authority, name, uri, _within(**within))
+
+    def unlink(self, name: str, **within: Any) -> Rows:
+        return self._call(curation.unlink, name, _within(**within))
+
+    def dismiss(self, name: str, other: str) -> Rows:
+        return self._call(curation.dismiss, name, other)
 
     def add(self, names: Strings, *, type: str | None = None) -> Rows:
         return self._call(curation.add_names, _several(names), type)
 
-    def suggest(self, *, type: str | None = None, limit: int | None = 50) -> Rows:
-        return self._call(curation.suggestions, type, limit)
+    def suggest(
+        self, *, type: str | None = None, limit: int | None = 50, links: bool | None = None
+    ) -> Rows:
+        return self._call(curation.suggestions, type, limit, None, links)
 
     def list(self) -> Rows:
         return self._call(curation.list_corrections)

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 PARAGRAPH_BREAK = "\n\n"
+DESCRIPTION_FORMATS = ("marc", "mods", "dc", "ead")
 
 
 class Page(NamedTuple):

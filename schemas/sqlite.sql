@@ -436,6 +436,171 @@ UPDATE libner_version SET version_num='0007' WHERE libner_version.version_num = 
 
 -- Running upgrade 0007 -> 0008
 
+CREATE TABLE former_ids (
+    public_id TEXT NOT NULL,
+    type TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    is_kept BOOLEAN NOT NULL,
+    PRIMARY KEY (public_id)
+);
+
+CREATE TABLE referents (
+    document_id INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    start_offset INTEGER NOT NULL,
+    born INTEGER,
+    died INTEGER,
+    qualifier TEXT,
+    uri TEXT,
+    confidence DOUBLE,
+    reason TEXT,
+    candidates TEXT,
+    PRIMARY KEY (document_id, number)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE clues (
+    id INTEGER NOT NULL,
+    topic_id INTEGER NOT NULL,
+    topic TEXT NOT NULL,
+    feature TEXT NOT NULL,
+    documents INTEGER NOT NULL,
+    settled INTEGER NOT NULL,
+    level INTEGER NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE document_clues (
+    document_id INTEGER NOT NULL,
+    ids TEXT NOT NULL,
+    PRIMARY KEY (document_id)
+);
+
+CREATE TABLE consulted (
+    document_id INTEGER NOT NULL,
+    topic_id INTEGER NOT NULL,
+    PRIMARY KEY (document_id, topic_id)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE due_documents (
+    document_id INTEGER NOT NULL,
+    cause INTEGER NOT NULL,
+    PRIMARY KEY (document_id)
+);
+
+CREATE TABLE linker_version (
+    version INTEGER NOT NULL,
+    PRIMARY KEY (version)
+);
+
+ALTER TABLE spellings ADD COLUMN identity TEXT;
+
+ALTER TABLE spellings ADD COLUMN record TEXT;
+
+ALTER TABLE mentions ADD COLUMN referent INTEGER;
+
+ALTER TABLE mentions ADD COLUMN about INTEGER;
+
+ALTER TABLE mentions ADD COLUMN is_implied BOOLEAN;
+
+ALTER TABLE entities ADD COLUMN public_id TEXT;
+
+ALTER TABLE entities ADD COLUMN bare_name TEXT;
+
+ALTER TABLE entities ADD COLUMN family_key TEXT;
+
+ALTER TABLE entities ADD COLUMN record TEXT;
+
+ALTER TABLE entities ADD COLUMN identity TEXT;
+
+ALTER TABLE entities ADD COLUMN latitude DOUBLE;
+
+ALTER TABLE entities ADD COLUMN longitude DOUBLE;
+
+ALTER TABLE corrections ADD COLUMN collection TEXT;
+
+ALTER TABLE corrections ADD COLUMN spelling TEXT;
+
+ALTER TABLE corrections ADD COLUMN entity TEXT;
+
+ALTER TABLE corrections ADD COLUMN new_entity TEXT;
+
+ALTER TABLE corrections ADD COLUMN identity TEXT;
+
+ALTER TABLE corrections ADD COLUMN new_identity TEXT;
+
+ALTER TABLE corrections ADD COLUMN part TEXT;
+
+ALTER TABLE entities ADD COLUMN about INTEGER DEFAULT 0 NOT NULL;
+
+ALTER TABLE occurrences ADD COLUMN subjects INTEGER DEFAULT 0 NOT NULL;
+
+ALTER TABLE occurrences ADD COLUMN about INTEGER DEFAULT 0 NOT NULL;
+
+DROP INDEX occurrences_by_entity;
+
+UPDATE occurrences SET subjects = mentions, about = CASE WHEN mentions < 10 THEN 100 * mentions ELSE 1000 END;
+
+INSERT INTO due_documents SELECT id, 0 FROM documents;
+
+CREATE INDEX occurrences_by_entity ON occurrences (entity_id, document_id, mentions, score, subjects, about);
+
+CREATE INDEX entities_by_public_id ON entities (public_id);
+
+CREATE INDEX entities_by_family ON entities (family_key);
+
+CREATE INDEX former_ids_by_key ON former_ids ("key");
+
+CREATE INDEX clues_by_topic ON clues (topic_id);
+
+CREATE INDEX consulted_by_topic ON consulted (topic_id);
+
+CREATE INDEX clues_unsettled ON clues (id) WHERE documents != settled OR documents = 0;
+
+CREATE INDEX referents_in_doubt ON referents (document_id) WHERE candidates IS NOT NULL;
+
+CREATE INDEX spellings_by_identity ON spellings (identity) WHERE identity IS NOT NULL;
+
+CREATE INDEX corrections_by_identity ON corrections (identity) WHERE identity IS NOT NULL;
+
+CREATE INDEX corrections_by_new_identity ON corrections (new_identity) WHERE new_identity IS NOT NULL;
+
+CREATE INDEX corrections_by_part ON corrections (part) WHERE part IS NOT NULL;
+
+UPDATE entities SET about =
+    (SELECT coalesce(sum(about), 0) FROM occurrences WHERE entity_id = entities.id);
+
+CREATE INDEX entities_by_about ON entities (type, about);
+
+DROP VIEW view_entities;
+
+CREATE VIEW view_entities AS
+SELECT type, name, authority, mentions, documents, public_id AS entity,
+    about, latitude, longitude
+FROM entities;
+
+DROP VIEW view_document_entities;
+
+CREATE VIEW view_document_entities AS
+SELECT d.public_id AS document, e.type, e.name, o.mentions,
+    o.score, e.public_id AS entity, o.about
+FROM occurrences o
+JOIN documents d ON d.id = o.document_id
+JOIN entities e ON e.id = o.entity_id;
+
+DROP VIEW view_mentions;
+
+CREATE VIEW view_mentions AS
+SELECT d.public_id AS document, m.start_offset, m.end_offset, m.text,
+    e.type, e.name, m.score, m.source, coalesce(m.authority, e.authority) AS authority,
+    m.page, m.page_label, e.public_id AS entity, coalesce(m.role, 'subject') AS role
+FROM mentions m
+JOIN documents d ON d.id = m.document_id
+JOIN spellings s ON s.id = m.spelling_id
+JOIN entities e ON e.id = s.entity_id
+WHERE NOT m.hidden;
+
 UPDATE libner_version SET version_num='0008' WHERE libner_version.version_num = '0007';
 
 -- Running upgrade 0008 -> 0009

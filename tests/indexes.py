@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from libner.documents import Document, Mention, Metadata
+from libner.index import identifying
 from libner.index.database import open_for_run
 from libner.index.exported import whole_documents
 from libner.index.holdings import (
@@ -41,7 +42,7 @@ def _empty_sqlite_index():
         return path.read_bytes()
 
 
-def write_index(db, documents, collection="letters", root=None):
+def write_index(db, documents, collection="letters", root=None, identify=False):
     """One run that adds or replaces `documents`: by path, a Document or a text for `marked`."""
     if "://" not in str(db) and not Path(db).exists():
         Path(db).write_bytes(_empty_sqlite_index())
@@ -51,13 +52,15 @@ def write_index(db, documents, collection="letters", root=None):
             held[collection] = Collection(len(held) + 1, collection, str(root or f"/{collection}"))
             add_collections(connection, [held[collection]])
         home, run = held[collection], start_run(connection, [], "base")
-        writer = IndexWriter(connection, run, identify=False)
+        writer = IndexWriter(connection, run, identify)
         for path, document in documents.items():
             record = FileRecord(home.id, path, "indexed")
             document = marked(document) if isinstance(document, str) else document
             writer.add_document(home, record, 0, document, Provenance(1))
             writer.end_file(record)
         writer.commit()
+        if identify:
+            identifying.identify(connection)
         end_run(connection, run, "done", {}, None)
 
 

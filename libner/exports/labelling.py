@@ -19,8 +19,9 @@ from libner.exports.jsonl import json_array, json_line
 from libner.exports.output import output_path, write_stream
 from libner.index.database import open_index
 from libner.index.exported import WholeDocument, whole_documents
-from libner.index.lookup import BUNDLED_TYPES, type_named, types_by_key
+from libner.index.lookup import types_by_key
 from libner.index.search import SearchQuery
+from libner.index.types import BUNDLED_TYPES, type_named
 from libner.names.english import TITLES
 from libner.names.spellings import name_of
 

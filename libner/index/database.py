@@ -11,25 +11,20 @@ from sqlalchemy import (
     URL,
     Connection,
     NullPool,
-    bindparam,
     create_engine,
     event,
     inspect,
-    select,
     text,
-    update,
 )
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from libner.errors import IndexBusyError, LibnerError, NoIndexError
 from libner.index.fulltext import index_all_words
-from libner.index.tables import entities
-from libner.names.spellings import completion_words
 
 VERSION_TABLE = "libner_version"
 NEWEST_VERSION = "0009"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
-_NAMES_AT_A_TIME = 2000
+_ENTITIES_VERSION = "0008"  # the last after which entities need their names and ids made again
 _SECONDS_FOR_LOCK = 1  # a run that was killed a moment ago may still hold it
 
 _BUSY_SECONDS = 120  # a curator's correction and a run's batch wait for each other
@@ -78,22 +73,6 @@ def write_transaction(connection: Connection) -> Iterator[Connection]:
         flags["writing"] = False
 
 
-def _make_words_again(connection: Connection) -> None:
-    """Those of search and of completion, by today's rules and in today's tables."""
-    index_all_words(connection)
-    query = select(*entities.c["id", "name", "name_key", "words"])
-    with connection.execute(query.execution_options(yield_per=_NAMES_AT_A_TIME)) as rows:
-        for some in rows.partitions():
-            if changed := [
-                {"own": own, "words": words}
-                for own, name, key, old in some
-                if (words := completion_words(name, key)) != old
-            ]:
-                connection.execute(
-                    update(entities).where(entities.c.id == bindparam("own")), changed
-                )
-
-
 def _migrate(connection: Connection, version: str | None) -> None:
     from alembic import command
     from alembic.config import Config
@@ -103,7 +82,11 @@ def _migrate(connection: Connection, version: str | None) -> None:
     with write_transaction(connection):
         command.upgrade(config, "head")
         if version and version < _WORDS_VERSION:
-            _make_words_again(connection)
+            index_all_words(connection)
+        if version and version < _ENTITIES_VERSION:
+            from libner.index.entities import describe_all
+
+            describe_all(connection)
 
 
 def _version(connection: Connection, name: str) -> str | None:

@@ -23,6 +23,7 @@ from libner.index.tables import (
     mentions,
     pages,
     passages,
+    referents,
     spellings,
 )
 
@@ -43,6 +44,12 @@ _DOCUMENTS = (
     .order_by(collections.c.name, files.c.path, documents.c.position)
     .execution_options(yield_per=_DOCUMENTS_PER_BATCH)
 )
+# A mention's referent, unless a curator has put it under another record.
+LINKED_BY_RULE = (
+    (referents.c.document_id == mentions.c.document_id)
+    & (referents.c.number == mentions.c.referent)
+    & (spellings.c.identity == entities.c.identity)
+)
 _MENTIONS = (
     select(
         mentions.c.document_id,
@@ -52,10 +59,17 @@ _MENTIONS = (
         *entities.c["type", "name"],
         *mentions.c["score", "source"],
         func.coalesce(mentions.c.authority, entities.c.authority).label("authority"),
-        *mentions.c["page", "page_label", "boxes", "role", "is_family"],
+        *mentions.c["page", "page_label", "boxes"],
+        entities.c.public_id.label("entity"),
+        func.coalesce(mentions.c.role, "subject").label("role"),
+        *entities.c["latitude", "longitude"],
+        referents.c.confidence.label("link_confidence"),
+        referents.c.reason.label("link_reason"),
+        mentions.c.is_family,
     )
     .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
     .join(entities, entities.c.id == spellings.c.entity_id)
+    .outerjoin(referents, LINKED_BY_RULE)
     .where(~mentions.c.hidden)
     .order_by(mentions.c.document_id, mentions.c.start_offset)
 )
@@ -150,7 +164,7 @@ def _whole(
         roles, families = defaultdict(set), set()
         for mention in own:
             mention["boxes"] = mention["boxes"] or []
-            name, role = (mention["type"], mention["name"]), mention.pop("role")
+            name, role = (mention["type"], mention["name"]), mention["role"]
             if mention["source"] == "document":
                 roles[name].add(role)
             if mention.pop("is_family"):

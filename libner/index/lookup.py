@@ -1,66 +1,28 @@
 """Look names up: what a typed name, type or document stands for, and the lists of names."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, false, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, false, func, or_, select
 
 from libner.errors import LibnerError
 from libner.index.bulk import among, storable
 from libner.index.corrections.rules import Key, Rules
-from libner.index.tables import documents, entities, files, occurrences, spellings
-from libner.names import english
+from libner.index.entities import bare_key, stored_record
+from libner.index.entity_ids import forwarded
+from libner.index.tables import collections, documents, entities, files, occurrences, spellings
+from libner.index.types import entity_types, split_type, type_named
+from libner.names import english, shown
 from libner.names.spellings import name_of
 from libner.names.words import plain_letters, readings, search_words, whole_words
 
-BUNDLED_TYPES = ("PER", "LOC", "ORG", "MISC")
-_TYPE_WORDS = {
-    **dict.fromkeys(["PERSON", "PERSONS", "PEOPLE", "PERSONAL", "PERSONAL NAME"], "PER"),
-    **dict.fromkeys(["PLACE", "PLACES", "LOCATION", "GEOGRAPHIC", "GEOGRAPHIC NAME"], "LOC"),
-    **dict.fromkeys(["ORGANISATION", "ORGANISATIONS", "ORGANIZATION", "ORGANIZATIONS"], "ORG"),
-    **dict.fromkeys(["CORPORATE", "CORPORATE NAME", "CORPORATE BODY"], "ORG"),
-    "MISCELLANEOUS": "MISC",
-}
-
 ENTITY_COLUMNS = ("type", "name", "mentions", "documents")
+ENTITY_SORTS = ("mentions", "documents", "about")
+_PUBLIC_ID = re.compile("[0-9a-f]{24}")
 _MOST_PREFIX_WORDS, _MOST_ROWS = 20, 2**31 - 1
 _OFTEN_DROPPED = {"the", *english.MISTER, *english.OFFICES}  # from the name that is shown
-
-
-def entity_types(connection: Connection) -> list[str]:
-    """The bundled model's, then any others in the index."""
-    found, kind = list(BUNDLED_TYPES), ""
-    # One step in the index for each type, where DISTINCT would read all of it.
-    while kind := connection.scalar(
-        select(func.min(entities.c.type)).where(entities.c.type > kind)
-    ):
-        found.append(kind)
-    return list(dict.fromkeys(found))
-
-
-def type_meant(typed: str, types: Sequence[str]) -> str | None:
-    """In any case, or as a word: `person` is PER."""
-    wanted = typed.strip().upper()
-    for spelt in (typed, wanted, _TYPE_WORDS.get(wanted)):
-        if found := [kind for kind in types if spelt in (kind, kind.upper())]:
-            return typed if typed in found else found[0]
-    return None
-
-
-def type_among(typed: str, types: Sequence[str]) -> str:
-    if kind := type_meant(typed, types):
-        return kind
-    raise LibnerError(f"There is no type {typed!r}: use one of {', '.join(sorted(types))}.")
-
-
-def split_type(typed: str, types: Sequence[str]) -> tuple[list[str], str]:
-    """The types that `TYPE:NAME` or `NAME` may be of, and the name."""
-    prefix, colon, name = typed.partition(":")
-    meant = [kind for kind in types if kind == prefix] or [
-        kind for kind in types if kind.casefold() == prefix.strip().casefold()
-    ]
-    return (meant, name.strip()) if colon and meant else (list(types), typed.strip())
 
 
 def _is_known(connection: Connection, keys: set[Key]) -> bool:
@@ -82,8 +44,8 @@ def _spelt_alike(connection: Connection, keys: set[Key]) -> list[tuple[str, str]
     longest = {max(search_words(key), key=len, default="") for _, key in wanted}
     near = or_(*((entities.c.words + " ").like(f"% {word} %") for word in longest))
     own_key = func.coalesce(spellings.c.short_key, spellings.c.name_key)
-    shown = select(*entities.c["id", "type", "name_key", "name"]).where(near)
-    query = shown.add_columns(spellings.c.type, own_key, spellings.c.spelling)
+    named = select(*entities.c["id", "type", "name_key", "bare_name"]).where(near)
+    query = named.add_columns(spellings.c.type, own_key, spellings.c.spelling)
     alike: dict[str, set[tuple[int, str, str]]] = {}
     for entity, *row in connection.execute(query.where(spellings.c.entity_id == entities.c.id)):
         for kind, key, name in (row[:3], row[3:]):
@@ -108,34 +70,84 @@ def typed_keys(connection: Connection, typed: str) -> list[Key]:
     return [(kind, name_of(name, kind).key) for kind, name in names_meant(connection, typed)]
 
 
-def _ranked(connection: Connection, ids: list[int]) -> list[int]:
+def entity_rows(connection: Connection, ids: Collection[int]) -> Sequence[Row[Any]]:
+    """Most mentioned first."""
+    query = select(entities).where(among(connection, entities.c.id, ids))
     order = entities.c.mentions.desc(), entities.c.name, entities.c.type
-    query = select(entities.c.id).where(among(connection, entities.c.id, ids)).order_by(*order)
-    return list(connection.scalars(query)) if len(ids) > 1 else ids
+    return connection.execute(query.order_by(*order)).all() if ids else []
+
+
+def _entities_at(connection: Connection, keys: Collection[Key]) -> set[int]:
+    """Where the corrections have put these names or identities."""
+    rules = Rules(connection, {key for _, key in keys})
+    wanted = {rules.outcome(key).key for key in keys}
+    near = among(connection, entities.c.name_key, {key for _, key in wanted})
+    rows = connection.execute(select(*entities.c["id", "type", "name_key"]).where(near))
+    return {own for own, *key in rows if tuple(key) in wanted}
+
+
+def _with_id(connection: Connection, public_id: str) -> set[int]:
+    own = set(connection.scalars(select(entities.c.id).where(entities.c.public_id == public_id)))
+    moved = None if own else forwarded(connection, public_id)
+    return _entities_at(connection, [moved]) if moved else own
+
+
+def _best_fitting(name: str, rows: Sequence[Row[Any]]) -> list[Row[Any]]:
+    fits = [shown.fit(name, stored_record(row.record)) for row in rows]
+    return [row for row, fit in zip(rows, fits, strict=True) if fit == max(0, *fits)]
+
+
+def _bearers(connection: Connection, names: Sequence[tuple[str, str]]) -> list[Row[Any]]:
+    """For each type and name: the one that is shown so, or else all that it may stand for."""
+    heads = {name.partition(", ")[0] for _, name in names} | {name for _, name in names}
+    families = {shown.family_key(head, kind) for kind, _ in names for head in heads}
+    query = select(entities).where(among(connection, entities.c.family_key, families))
+    near = connection.execute(query).all()
+    exact = [r for r in near if (r.type, r.name) in names]
+    exact = exact + [
+        row
+        for row in near
+        if (row.type, row.name.casefold()) in ((kind, name.casefold()) for kind, name in names)
+        and all(row.type != other.type for other in exact)
+    ]
+    left = {kind: name for kind, name in names if all(kind != row.type for row in exact)}
+    if not left:
+        return exact
+    keys = {(kind, name_of(name, kind).key) for kind, name in left.items()}
+    spelt = select(*spellings.c["entity_id", "type", "name_key"]).where(
+        among(connection, spellings.c.name_key, {key for _, key in keys})
+    )
+    ids = {own for own, *key in connection.execute(spelt) if own and tuple(key) in keys}
+    ids |= _entities_at(connection, keys) | {r.id for r in near if (r.type, bare_key(r)) in keys}
+    name = next(iter(left.values()))
+    found = _best_fitting(name, entity_rows(connection, ids)) or [
+        row for row in near if row.type in left and shown.fit(name, stored_record(row.record)) > 0
+    ]
+    return exact + found
 
 
 def entities_named(connection: Connection, typed: str) -> list[int]:
-    """Those that have this name, or had it before a correction."""
-    return _entities_with(connection, typed_keys(connection, typed))
-
-
-def _entities_with(connection: Connection, keys: list[Key]) -> list[int]:
-    rules = Rules(connection, {key for _, key in keys})
-    wanted = {rules.outcome(key).key for key in keys}
-    near = among(connection, entities.c.name_key, rules.keys)
-    rows = connection.execute(select(*entities.c["id", "type", "name_key", "name"]).where(near))
-    found = [row for row in rows if (row.type, row.name_key) in wanted]
-    return _ranked(connection, [row.id for row in found])
+    """Those that have this name or id, or had it before a correction; most mentioned first."""
+    kinds, name = split_type(storable(typed), entity_types(connection))
+    if _PUBLIC_ID.fullmatch(name) and (ids := _with_id(connection, name)):
+        return list(ids)
+    literal = [(kind, name) for kind in kinds]
+    rows = _bearers(connection, literal)
+    if not rows and (meant := names_meant(connection, typed)) != literal:
+        rows = _bearers(connection, meant)
+    rows.sort(key=lambda row: (-row.mentions, row.name, row.type))
+    return list(dict.fromkeys(row.id for row in rows))
 
 
 def find_entities(connection: Connection, typed: str) -> list[int]:
     """For `TYPE:NAME` or `NAME`, most mentioned first; failing that, what it is short for."""
-    keys = typed_keys(connection, typed)
-    if found := _entities_with(connection, keys):
+    if found := entities_named(connection, typed):
         return found
+    keys = typed_keys(connection, typed)
     short = among(connection, spellings.c.short_key, {key for _, key in keys})
     rows = connection.execute(select(*spellings.c["entity_id", "type", "short_key"]).where(short))
-    return _ranked(connection, list({own for own, *key in rows if own and tuple(key) in keys}))
+    ids = {own for own, *key in rows if own and tuple(key) in keys}
+    return [row.id for row in entity_rows(connection, ids)]
 
 
 def is_blocked(connection: Connection, typed: str) -> bool:
@@ -164,8 +176,13 @@ def documents_named(connection: Connection, typed: str) -> Select[Any]:
     )
 
 
-def type_named(connection: Connection, kind: str) -> str:
-    return kind if kind in BUNDLED_TYPES else type_among(kind, entity_types(connection))
+def collection_id(connection: Connection, name: str) -> int:
+    known = {row.name: row.id for row in connection.execute(select(collections))}
+    if name not in known:
+        raise LibnerError(
+            f"The index has no collection {name!r}: use one of {', '.join(sorted(known))}."
+        )
+    return int(known[name])
 
 
 def check_page(offset: int, limit: int | None) -> None:
@@ -190,19 +207,27 @@ def top_entities(
     prefix: str | None = None,
     document: str | None = None,
     offset: int = 0,
+    sort: str = "mentions",
+    within: Sequence[str] = (),
 ) -> list[dict[str, Any]]:
-    """Most mentioned first. Each word of `prefix` must begin a word of the name.
+    """Each word of `prefix` must begin a word of the name. `about` lists subjects only.
 
-    With `document`, an id or a file's path, the counts are those within it.
+    With `document`, an id or a file's path, or `within` some collections, the counts are those
+    there.
     """
     check_page(offset, limit)
+    if sort not in ENTITY_SORTS:
+        raise LibnerError(f"Cannot sort by '{sort}': use one of {', '.join(ENTITY_SORTS)}.")
+    chosen = [documents_named(connection, document)] if document else []
+    if homes := [collection_id(connection, name) for name in within]:
+        chosen.append(select(documents.c.id).where(documents.c.collection_id.in_(homes)))
+    counts: Any = entities
     query: Select[Any] = select(*entities.c[ENTITY_COLUMNS])
-    if document:
-        chosen = documents_named(connection, document)
+    if chosen:
+        sums = (func.sum(occurrences.c[name]).label(name) for name in ("mentions", "about"))
         counts = (
-            select(occurrences.c.entity_id, func.sum(occurrences.c.mentions).label("mentions"))
-            .add_columns(func.count().label("documents"))
-            .where(occurrences.c.document_id.in_(chosen))
+            select(occurrences.c.entity_id, *sums, func.count().label("documents"))
+            .where(*map(occurrences.c.document_id.in_, chosen))
             .group_by(occurrences.c.entity_id)
             .subquery()
         )
@@ -212,9 +237,11 @@ def top_entities(
         query = query.where(entities.c.type == type_named(connection, kind))
     if prefix and prefix.strip():
         query = query.where(_beginning_with(prefix))
-    order = query.selected_columns.mentions.desc(), entities.c.name, entities.c.type
-    rows = connection.execute(query.order_by(*order).offset(offset).limit(limit))
-    return [dict(row) for row in rows.mappings()]
+    if sort == "about":
+        query = query.where(counts.c.about > 0)
+    order = [counts.c[name].desc() for name in dict.fromkeys((sort, "mentions"))]
+    query = query.order_by(*order, entities.c.name, entities.c.type).offset(offset).limit(limit)
+    return [dict(row) for row in connection.execute(query).mappings()]
 
 
 def types_by_key(connection: Connection, keys: Collection[str]) -> dict[str, Counter[str]]:

@@ -1,60 +1,49 @@
-"""Mentions as the index keeps them: named, corrected, and counted under their entities."""
+"""Mentions as the index keeps them: corrected, gathered by who is meant, and counted."""
 
 import json
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Table, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, Text, cast, delete, func, select, update
 
-from libner.documents import Document, Mention
-from libner.index.bulk import add_to, among, insert_rows, next_id
-from libner.index.corrections.rules import Key, Outcome, Rules, rejected_spans, rejections_for
-from libner.index.tables import corrections, documents, entities, mentions, occurrences, spellings
+from libner.documents import DESCRIPTION_FORMATS, METADATA_FIELDS, Document, Mention, Metadata, Page
+from libner.index import entities, evidence
+from libner.index.authorities import StoredAuthorities
+from libner.index.bulk import among, insert_rows, storable
+from libner.index.corrections.confined import Confinements
+from libner.index.corrections.rules import Key, anchored_in, anchored_spans
+from libner.index.entities import Spelling
+from libner.index.fulltext import text_of
+from libner.index.tables import (
+    collections,
+    corrections,
+    documents,
+    due_documents,
+    files,
+    mentions,
+    occurrences,
+    pages,
+    referents,
+    spellings,
+)
+from libner.names.evidence import Evidence
 from libner.names.finding import NameList, letters_of
+from libner.names.identities import Identity, given_topic, identities
+from libner.names.referents import Named, Referent, aboutness, name_at, referents_of
 from libner.names.short_forms import full_names
-from libner.names.spellings import PERSON, Name, completion_words, name_of, titles_before
+from libner.names.spellings import PERSON
 
-_MIXED_CASE_WEIGHT = 10  # London beats LONDON, yet one stray Nato does not beat NATO
-_BEST_SPELLING = (
-    select(spellings.c.spelling)
-    .where(spellings.c.entity_id == entities.c.id, spellings.c.short_key.is_(None))
-    # Not one that was merged into it. The `|| ''` keeps the search on the entity's own spellings.
-    .where(spellings.c.name_key + "" == entities.c.name_key)
-    .order_by(
-        (spellings.c.mentions * case((spellings.c.mixed_case, _MIXED_CASE_WEIGHT), else_=1)).desc(),
-        spellings.c.spelling,
-    )
-    .limit(1)
-    .scalar_subquery()
-)
-_SHOWN_NAME = case(
-    (entities.c.renamed, entities.c.given_name),
-    else_=func.coalesce(_BEST_SPELLING, entities.c.given_name, entities.c.name),
-)
-
-
-def _name_list(connection: Connection) -> NameList:
-    """A run reads the list once, and again only when it has changed."""
-    listed = corrections.c.action == "add"
-    state = connection.execute(select(func.count(), func.max(corrections.c.made)).where(listed))
-    version = tuple(state.one())
-    if connection.info.get("name_list", [None])[0] != version:
-        query = select(*corrections.c["type", "name"]).where(listed).order_by(corrections.c.id)
-        connection.info["name_list"] = version, NameList(connection.execute(query))
-    found: NameList = connection.info["name_list"][1]
-    return found
-
-
-class Spelling(NamedTuple):
-    """What tells the rows of `spellings` apart."""
-
-    type: str
-    spelling: str
-    name_key: str
-    short_key: str | None = None
-    hidden: bool = False
+_WORDS_AT_A_TIME = 500_000
+_DOCUMENTS_AT_A_TIME = 500
+_MOST_CANDIDATES = 5
+_ABOUT_DOCUMENTS: Select[Any] = select(
+    *documents.c["id", "public_id", "collection_id", "file_id", "words", "format", "record"],
+    *documents.c[METADATA_FIELDS],
+    collections.c.name.label("collection"),
+).join_from(documents, collections, collections.c.id == documents.c.collection_id)
 
 
 class MentionRow(NamedTuple):
@@ -72,222 +61,247 @@ class MentionRow(NamedTuple):
     boxes: str | None  # JSON
     role: str | None
     is_family: bool | None
+    referent: int | None
+    about: int | None
+    is_implied: bool | None
 
 
-def boxes_json(boxes: list[dict[str, Any]] | None) -> str | None:
-    return json.dumps(boxes, separators=(",", ":")) if boxes else None
+@dataclass
+class _Rows:
+    """One document's."""
+
+    mentions: list[MentionRow] = field(default_factory=list)  # in the table's order
+    referents: list[tuple[Any, ...]] = field(default_factory=list)
 
 
-def _name(text: str, mention: Mention) -> Name:
-    title = titles_before(text, mention.start) if mention.type == PERSON else ""
-    return name_of(title + text[mention.start : mention.end], mention.type)
+class Rewritten(NamedTuple):
+    documents: set[int]  # those that changed
+    moved: Counter[tuple[Key, Key]]  # mentions, from one name or identity to another
+    new_nodes: set[Key]
 
 
-def _corrected(
-    document: Document, listed: NameList, rejections: Sequence[Row[Any]]
-) -> tuple[list[Mention], set[Mention]]:
-    """All its mentions, and those of them that are hidden."""
-    text = document.text
-    added, hidden = listed.additions(text, document.mentions)
-    found = document.mentions + added
-    for (start, end), words in rejected_spans(text, rejections):
-        for m in found:
-            is_there = m.start < end and start < m.end
-            # Another model may cut the name otherwise; a longer listed name is another name.
-            if is_there and (
-                m.source != "curator" or letters_of(text[m.start : m.end]) == letters_of(words)
-            ):
-                hidden.add(m)
-    return found, hidden
+def _name_list(connection: Connection) -> NameList:
+    """A run reads the list once, and again only when it has changed."""
+    listed = corrections.c.action == "add"
+    state = connection.execute(select(func.count(), func.max(corrections.c.made)).where(listed))
+    version = tuple(state.one())
+    if connection.info.get("name_list", [None])[0] != version:
+        query = select(*corrections.c["type", "name"]).where(listed).order_by(corrections.c.id)
+        connection.info["name_list"] = version, NameList(connection.execute(query))
+    found: NameList = connection.info["name_list"][1]
+    return found
 
 
-def _rows(
-    document_id: int, document: Document, found: list[Mention], hidden: set[Mention]
-) -> Iterator[MentionRow]:
-    text, layout = document.text, document.layout
-    named = [(m, _name(text, m), bool(hidden) and m in hidden) for m in found]
-    full = full_names(Counter(name for m, name, gone in named if m.type == PERSON and not gone))
-    for mention, name, gone in named:
-        if not gone and name in full:
-            spelling = Spelling(name.type, name.spelling, full[name].key, name.key)
-        else:
-            spelling = Spelling(name.type, name.spelling, name.key, None, gone)
+def _is_rejected(text: str, mention: Mention, rejected: Sequence[tuple[int, int, str]]) -> bool:
+    """Another model may cut the name otherwise; a longer listed name is another name."""
+    return any(
+        mention.start < end
+        and start < mention.end
+        and (
+            mention.source != "curator"
+            or letters_of(text[mention.start : mention.end]) == letters_of(words)
+        )
+        for start, end, words in rejected
+    )
+
+
+def _by_spelling(text: str, found: Sequence[Mention]) -> list[Referent]:
+    """How names are gathered until their document is identified."""
+    named = [Named(mention, name_at(text, mention)) for mention in found]
+    full = full_names(Counter(one.name for one in named if one.name.type == PERSON))
+    return [Referent(full.get(one.name, one.name), [one]) for one in named]
+
+
+class _Reading:
+    """One document on its way to rows."""
+
+    def __init__(
+        self, about: Row[Any], document: Document, anchored: Sequence[Row[Any]], identify: bool
+    ) -> None:
+        self.about, self.identify, self._document = about, identify, document
+        self.spans = anchored_spans(document.text, anchored)
+        self.anchored = anchored
+        self.referents: list[Referent] = []
+        self._hidden: list[Named] = []
+        # No more than the index keeps, so that a second look gives the same.
+        self._kept = Document(document.format, document.text, document.record, document.metadata)
+        self._kept.is_description = document.format in DESCRIPTION_FORMATS
+        self._kept.layout.pages = document.layout.pages
+
+    def gather(self, listed: NameList) -> None:
+        text, tagged = self._document.text, self._document.mentions
+        added, replaced = listed.additions(text, tagged)
+        rejected = [(*span, row.name) for row, span in self.spans if row.action == "reject"]
+        shown = []
+        for one in sorted(tagged + added, key=lambda mention: mention.start):
+            if (replaced and one in replaced) or _is_rejected(text, one, rejected):
+                self._hidden.append(Named(one, name_at(text, one)))
+            else:
+                shown.append(one)
+        self._kept.mentions = shown
+        found = referents_of(self._kept, shown) if self.identify else _by_spelling(text, shown)
+        taken = {one.mention.start for one in self._hidden}
+        for referent in found:
+            referent.mentions = [
+                one
+                for one in referent.mentions
+                if not one.is_implied
+                or not (one.mention.start in taken or _is_rejected(text, one.mention, rejected))
+            ]
+        self.referents = [referent for referent in found if referent.mentions]
+
+    def _row(
+        self, one: Named, name: Spelling, referent: int | None, about: int | None
+    ) -> MentionRow:
+        mention, layout = one.mention, self._document.layout
         page = layout.page_at(mention.start)
-        yield MentionRow(
-            document_id,
+        boxes = [box._asdict() for box in layout.boxes(mention.start, mention.end)]
+        return MentionRow(
+            self.about.id,
             mention.start,
             mention.source,
             mention.end,
-            text[mention.start : mention.end],
-            spelling,
-            gone,
+            self._document.text[mention.start : mention.end],
+            name,
+            name.hidden,
             mention.score,
             mention.authority,
             page.number if page else None,
             page.label if page else None,
-            boxes_json([box._asdict() for box in layout.boxes(mention.start, mention.end)]),
+            json.dumps(boxes, separators=(",", ":")) if boxes else None,
             None if mention.role == "subject" else mention.role,
             mention.is_family or None,
+            referent,
+            about,
+            one.is_implied or None,
         )
 
+    def rows(self, found: Mapping[Referent, Identity]) -> _Rows:
+        rows = _Rows(
+            [self._row(h, Spelling(*h.name[:3], None, True), None, None) for h in self._hidden]
+        )
+        for number, referent in enumerate(self.referents):
+            key, link, _ = identity = found.get(referent) or Identity(referent.name.key)
+            record = link and link.record
+            who = (entities.identity_of(record), entities.record_json(record)) if record else ()
+            about = aboutness(referent, self._kept) if self.identify else None
+            for one in referent.mentions:
+                short = None if one.name.key == key else one.name.key
+                name = Spelling(one.name.type, one.name.spelling, key, short, False, *who)
+                share = about if one.mention.role == "subject" or about is None else 0
+                rows.mentions.append(self._row(one, name, number if self.identify else None, share))
+                about = about and about - (share or 0)
+            if link or identity.candidates:
+                rows.referents.append((self.about.id, number, *_referent_row(referent, identity)))
+        rows.mentions.sort(key=lambda row: row[:3])
+        return rows
 
-def mention_rows(
-    connection: Connection, documents: list[tuple[int, str, Document]]
-) -> Iterable[MentionRow]:
-    """The rows for each (row id, public id, document). Taking them needs no connection."""
-    if not documents:
-        return []
-    listed = _name_list(connection)
-    rejections = rejections_for(connection, [(name, item.text) for _, name, item in documents])
+
+def _referent_row(referent: Referent, identity: Identity) -> tuple[Any, ...]:
+    given = (text and storable(text) for text in (referent.qualifier, referent.uri))
+    link = identity.link
+    candidates = [
+        [one.record.uris[0], one.record.name, *one[1:], *one.record.qualifiers[-1:]]
+        for one in identity.candidates[:_MOST_CANDIDATES]
+        if one.record.uris
+    ]
     return (
-        row
-        for (key, _, document), own in zip(documents, rejections, strict=True)
-        for row in _rows(key, document, *_corrected(document, listed, own))
+        *(referent.mentions[0].mention.start, referent.born, referent.died, *given),
+        *((float(link.confidence), storable(link.reason)) if link else (None, None)),
+        json.dumps(candidates) if candidates else None,
     )
 
 
-def _entity_ids(connection: Connection, wanted: dict[Outcome, str]) -> dict[Key, int]:
-    """The entity of each outcome; a new one starts under the name given."""
-    keys = among(connection, entities.c.name_key, {outcome.key[1] for outcome in wanted})
-    rows = connection.execute(select(*entities.c["type", "name_key", "id"]).where(keys))
-    ids = {(kind, key): number for kind, key, number in rows}
-    new = [outcome for outcome in wanted if outcome.key not in ids]
-    ids.update(zip((outcome.key for outcome in new), count(next_id(connection, entities))))
-    blanks = []
-    for one in new:
-        name, given = wanted[one], (one.given_name, one.renamed)
-        words = completion_words(name, one.key[1])
-        blanks.append((ids[one.key], *one.key, name, one.authority, 0, 0, *given, words))
-    insert_rows(connection, entities, blanks)
-    return ids
+class _Batch:
+    """Some documents, each with its row of `_ABOUT_DOCUMENTS`."""
+
+    def __init__(
+        self, connection: Connection, held: Sequence[tuple[Row[Any], Document]], plain: set[int]
+    ) -> None:
+        """Those in `plain` are not to be identified."""
+        self._connection = connection
+        self._listed = _name_list(connection)
+        anchored = anchored_in(connection, [(row.public_id, one.text) for row, one in held])
+        self._readings = [
+            _Reading(row, document, own, row.id not in plain)
+            for (row, document), own in zip(held, anchored, strict=True)
+        ]
+        self._texts = {row.id: document for row, document in held}
+
+    def gather(self) -> None:
+        """The part of the work that needs no connection."""
+        for reading in self._readings:
+            reading.gather(self._listed)
+
+    def _identities(self) -> dict[Referent, Identity]:
+        readings = [reading for reading in self._readings if reading.identify]
+        if not readings:
+            return {}
+        names = {(r.name.type, r.name.key) for one in readings for r in one.referents}
+        levels = evidence.StoredLevels(self._connection, (given_topic(*name) for name in names))
+        authorities, told = StoredAuthorities(self._connection), {}
+        found: dict[Referent, Identity] = {}
+        for reading in readings:
+            about, document = reading.about, self._texts[reading.about.id]
+            home = evidence.Home(about.collection_id, about.container)
+            own = told[about.id] = evidence.Testimony(home, set(), set())
+            asking = partial(levels.asked_by, own)
+            known = Evidence(document.text, document.metadata, authorities, asking, own.clues)
+            found |= identities(reading.referents, known, levels.given)
+        evidence.keep_evidence(self._connection, told)
+        return found
+
+    def rows(self) -> dict[int, _Rows]:
+        found, confinements = self._identities(), Confinements(self._connection)
+        rows = {}
+        for reading in self._readings:
+            own = rows[reading.about.id] = reading.rows(found)
+            where = reading.about.collection, reading.anchored, reading.spans
+            if confine := confinements.within(*where):
+                own.mentions = [
+                    row._replace(name=confine(row.name, (row.start_offset, row.end_offset)))
+                    for row in own.mentions
+                ]
+        return rows
 
 
-def _owners(connection: Connection, rules: Rules, names: Sequence[Spelling]) -> list[int | None]:
-    """The id of each spelling's entity, made if it is new."""
-    outcomes = [rules.outcome((name.type, name.name_key)) for name in names]
-    shown = [None if n.hidden or o.blocked else o for n, o in zip(names, outcomes, strict=True)]
-    ids = _entity_ids(connection, {o: n.spelling for n, o in zip(names, shown, strict=True) if o})
-    return [ids[outcome.key] if outcome else None for outcome in shown]
-
-
-def _stored(connection: Connection, keys: set[str]) -> dict[Spelling, tuple[int, int | None]]:
-    query = select(*spellings.c["id", "entity_id", *Spelling._fields])
-    rows = connection.execute(query.where(among(connection, spellings.c.name_key, keys)))
-    return {Spelling(*name): (own, entity) for own, entity, *name in rows}
-
-
-def _spelling_ids(
-    connection: Connection, names: Collection[Spelling]
-) -> dict[Spelling, tuple[int, int | None]]:
-    """The ids of each spelling and of its entity, made if they are new."""
-    ids = _stored(connection, {name.name_key for name in names})
-    if new := [name for name in names if name not in ids]:
-        owners = _owners(connection, Rules(connection, {name.name_key for name in new}), new)
-        rows = []
-        for number, name, owner in zip(count(next_id(connection, spellings)), new, owners):
-            ids[name] = number, owner
-            is_mixed = not (name.spelling.isupper() or name.spelling.islower())
-            rows.append((number, *name[:3], is_mixed, owner, 0, *name[3:]))
-        insert_rows(connection, spellings, rows)
-    return ids
-
-
-def _update(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
-    """Each row has its id under `own`."""
-    if rows:
-        connection.execute(update(table).where(table.c.id == bindparam("own")), rows)
-
-
-def _show_best_names(connection: Connection, ids: Iterable[int]) -> None:
-    outdated = among(connection, entities.c.id, ids) & (entities.c.name != _SHOWN_NAME)
-    query = select(entities.c.id, entities.c.name_key, _SHOWN_NAME).where(outdated)
-    found = connection.execute(query)
-    rows = [
-        {"own": own, "name": name, "words": completion_words(name, key)} for own, key, name in found
-    ]
-    _update(connection, entities, rows)
-
-
-def _recount(
-    connection: Connection, spelt: Counter[int], occurring: Sequence[tuple[int, int]], sign: int
-) -> None:
-    """Add (1) or take away (-1) mentions: by spelling, and as (entity, number) per document."""
-    times: Counter[int] = Counter()
-    for entity, number in occurring:
-        times[entity] += number
-    documents = Counter(entity for entity, _ in occurring)
-    add_to(connection, spellings, ["mentions"], [(sign * n, key) for key, n in spelt.items()])
-    changes = [(sign * times[key], sign * n, key) for key, n in documents.items()]
-    add_to(connection, entities, ["mentions", "documents"], changes)
-    if sign < 0:
-        for table, ids in ((spellings, spelt), (entities, times)):
-            unused = among(connection, table.c.id, ids) & (table.c.mentions == 0)
-            connection.execute(delete(table).where(unused))
-    _show_best_names(connection, times)
-
-
-def add_mentions(connection: Connection, rows: Sequence[MentionRow]) -> None:
-    """`rows` are all the mentions of some documents that have none yet."""
+def _add(connection: Connection, held: Collection[_Rows]) -> set[int]:
+    """For documents that have no mentions. Give the entities that are to be described."""
+    rows = [row for own in held for row in own.mentions]
     if not rows:
-        return
+        return set()
     spelt = Counter(row.name for row in rows)
-    ids = _spelling_ids(connection, spelt)
+    ids = entities.spelling_ids(connection, spelt)
     insert_rows(connection, mentions, [(*row[:5], ids[row.name][0], *row[6:]) for row in rows])
-    scores: dict[tuple[int, int], list[float]] = {}
+    insert_rows(connection, referents, [row for own in held for row in own.referents])
+    sums: dict[tuple[int, int], list[Any]] = {}
     for row in rows:
         if entity := ids[row.name][1]:
-            scores.setdefault((row.document_id, entity), []).append(row.score)
-    insert_rows(connection, occurrences, [(*key, len(s), max(s)) for key, s in scores.items()])
-    occurring = [(entity, len(found)) for (_, entity), found in scores.items()]
-    _recount(connection, Counter({ids[name][0]: n for name, n in spelt.items()}), occurring, 1)
+            number, score, subjects, about = sums.get((row.document_id, entity), (0, 0.0, 0, 0))
+            about += entities.PLAIN_ABOUT * (not row.role) if row.about is None else row.about
+            own = [number + 1, max(score, row.score), subjects + (not row.role)]
+            sums[row.document_id, entity] = [*own, min(about, entities.MOST_ABOUT)]
+    insert_rows(connection, occurrences, [(*key, *own) for key, own in sums.items()])
+    occurring = [(entity, own[0], own[3]) for (_, entity), own in sums.items()]
+    counts = Counter({ids[name][0]: number for name, number in spelt.items()})
+    return entities.recount(connection, counts, occurring, 1)
+
+
+def _remove(connection: Connection, ids: Collection[int]) -> set[int]:
+    """Give the entities that are to be described."""
+    connection.execute(delete(referents).where(among(connection, referents.c.document_id, ids)))
+    gone = delete(mentions).where(among(connection, mentions.c.document_id, ids))
+    spelt = Counter(connection.scalars(gone.returning(mentions.c.spelling_id)))
+    summed = delete(occurrences).where(among(connection, occurrences.c.document_id, ids))
+    occurring = connection.execute(
+        summed.returning(*occurrences.c["entity_id", "mentions", "about"])
+    )
+    return entities.recount(connection, spelt, occurring.all(), -1)
 
 
 def remove_mentions(connection: Connection, document_ids: Collection[int]) -> None:
-    theirs = among(connection, mentions.c.document_id, document_ids)
-    gone = delete(mentions).where(theirs).returning(mentions.c.spelling_id)
-    spelt = Counter(connection.scalars(gone))
-    theirs = among(connection, occurrences.c.document_id, document_ids)
-    summed = delete(occurrences).where(theirs).returning(*occurrences.c["entity_id", "mentions"])
-    _recount(connection, spelt, [(row[0], row[1]) for row in connection.execute(summed)], -1)
-
-
-def _count_afresh(connection: Connection, ids: set[int]) -> None:
-    connection.execute(delete(occurrences).where(among(connection, occurrences.c.entity_id, ids)))
-    pair = mentions.c.document_id, spellings.c.entity_id
-    summed = (
-        select(*pair, func.count(), func.max(mentions.c.score))
-        .join_from(spellings, mentions, mentions.c.spelling_id == spellings.c.id)
-        .where(among(connection, spellings.c.entity_id, ids))
-        .group_by(*pair)
-    )
-    connection.execute(insert(occurrences).from_select(occurrences.c.keys(), summed))
-    own, these = occurrences.c.entity_id == entities.c.id, among(connection, entities.c.id, ids)
-    times = select(func.coalesce(func.sum(occurrences.c.mentions), 0)).where(own).scalar_subquery()
-    documents = select(func.count()).where(own).scalar_subquery()
-    connection.execute(update(entities).where(these).values(mentions=times, documents=documents))
-    connection.execute(delete(entities).where(these, entities.c.mentions == 0))
-
-
-def regroup(connection: Connection, keys: Iterable[str]) -> None:
-    """Bring entities in line with the corrections, after a change to those about `keys`."""
-    rules = Rules(connection, keys)
-    stored = _stored(connection, rules.keys)
-    moves, changed, described = [], set[int | None](), {}
-    for name, owner in zip(stored, _owners(connection, rules, list(stored)), strict=True):
-        own, former = stored[name]
-        if owner != former:
-            moves.append({"own": own, "entity_id": owner})
-            changed |= {owner, former}
-        if owner:
-            described[owner] = rules.outcome((name.type, name.name_key))
-    descriptions = [
-        {"own": key, "authority": o.authority, "given_name": o.given_name, "renamed": o.renamed}
-        for key, o in described.items()
-    ]
-    _update(connection, spellings, moves)
-    _update(connection, entities, descriptions)
-    _count_afresh(connection, {key for key in changed if key})
-    _show_best_names(connection, described)
+    evidence.forget_evidence(connection, document_ids)
+    entities.describe(connection, _remove(connection, document_ids))
 
 
 class NewMentions:
@@ -296,14 +310,117 @@ class NewMentions:
     def __init__(
         self, connection: Connection, written: dict[int, Document], identify: bool
     ) -> None:
-        query = select(*documents.c["id", "public_id"])
-        ids = connection.execute(query.where(among(connection, documents.c.id, written)))
-        self._connection = connection
-        self._rows = mention_rows(connection, [(key, name, written[key]) for key, name in ids])
+        self._connection, self._plain = connection, set() if identify else set(written)
+        query = _ABOUT_DOCUMENTS.where(among(connection, documents.c.id, written))
+        held = [(row, written[row.id]) for row in connection.execute(query)] if written else []
+        self._batch = _Batch(connection, held, self._plain) if held else None
 
     def prepare(self) -> None:
         """The part of the work that needs no connection."""
-        self._rows = list(self._rows)
+        if self._batch:
+            self._batch.gather()
 
     def write(self) -> None:
-        add_mentions(self._connection, list(self._rows))
+        connection = self._connection
+        if self._batch:
+            due = [(key, int(evidence.Cause.NEVER_IDENTIFIED)) for key in self._plain]
+            insert_rows(connection, due_documents, due)
+            entities.describe(connection, _add(connection, self._batch.rows().values()))
+
+
+def batches(connection: Connection, ids: Iterable[int]) -> Iterator[list[Row[Any]]]:
+    query = _ABOUT_DOCUMENTS.where(among(connection, documents.c.id, ids)).order_by(documents.c.id)
+    batch, words = [], 0
+    for row in connection.execute(query).all():
+        batch.append(row)
+        words += row.words
+        if words >= _WORDS_AT_A_TIME or len(batch) == _DOCUMENTS_AT_A_TIME:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch
+
+
+def _stored_rows(connection: Connection, ids: Collection[int]) -> dict[int, _Rows]:
+    found: dict[int, _Rows] = defaultdict(_Rows)
+    columns = [cast(c, Text) if c is mentions.c.boxes else c for c in mentions.c]
+    query = (
+        select(*columns, *spellings.c[Spelling._fields])
+        .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
+        .where(among(connection, mentions.c.document_id, ids))
+    )
+    for row in connection.execute(query.order_by(*mentions.primary_key)):
+        name = Spelling(*row[len(columns) :])
+        found[row[0]].mentions.append(MentionRow._make((*row[:5], name, *row[6 : len(columns)])))
+    query = select(referents).where(among(connection, referents.c.document_id, ids))
+    for row in connection.execute(query.order_by(*referents.primary_key)):
+        found[row[0]].referents.append(tuple(row))
+    return found
+
+
+def _as_tagged(row: MentionRow) -> Mention:
+    """Only a file gives roles; the others were worked out, and will be again."""
+    source: Any = row.source
+    role: Any = (source == "document" and row.role) or "subject"
+    about = row.name.type, row.score, source, row.authority, role, bool(row.is_family)
+    return Mention(row.start_offset, row.end_offset, *about)
+
+
+def _rebuilt(
+    connection: Connection, batch: Sequence[Row[Any]], stored: Mapping[int, _Rows]
+) -> list[tuple[Row[Any], Document]]:
+    found = {}
+    for row in batch:
+        metadata = Metadata(*(getattr(row, name) for name in METADATA_FIELDS))
+        document = found[row.id] = Document(
+            row.format, text_of(connection, row.id), row.record, metadata
+        )
+        own = stored[row.id].mentions
+        document.mentions = [
+            _as_tagged(m) for m in own if m.source != "curator" and not m.is_implied
+        ]
+    query = select(pages).where(among(connection, pages.c.document_id, found))
+    for page in connection.execute(query.order_by(*pages.primary_key)):
+        found[page.document_id].layout.pages.append(Page(*page[2:]))
+    return [(row, found[row.id]) for row in batch]
+
+
+def _keep_boxes(old: _Rows, new: _Rows) -> bool:
+    """Give whether a mention on a page is new, and so has none."""
+    boxes = {(row.start_offset, row.end_offset): row.boxes for row in old.mentions}
+    new.mentions = [
+        row._replace(boxes=boxes.get((row.start_offset, row.end_offset))) for row in new.mentions
+    ]
+    return any(row.page and (row.start_offset, row.end_offset) not in boxes for row in new.mentions)
+
+
+def _moves(old: _Rows, new: _Rows) -> Iterator[tuple[Key, Key]]:
+    before = {row[:3]: row.name.node for row in old.mentions if not row.hidden}
+    for row in new.mentions:
+        if not row.hidden and before.get(row[:3], row.name.node) != row.name.node:
+            yield before[row[:3]], row.name.node
+
+
+def rewrite(
+    connection: Connection, batch: Sequence[Row[Any]], identify_all: bool = False
+) -> Rewritten:
+    """As the writer would, but from the stored text and mentions. `batch` is from `batches`."""
+    ids = [row.id for row in batch]
+    stored = _stored_rows(connection, ids)
+    plain = set() if identify_all else evidence.never_identified(connection, ids)
+    work = _Batch(connection, _rebuilt(connection, batch, stored), plain)
+    work.gather()
+    rows = work.rows()
+    # Only the file knows where a word stands on its page, so the next run reads it again.
+    unboxed = {row.file_id for row in batch if _keep_boxes(stored[row.id], rows[row.id])}
+    connection.execute(
+        update(files).where(among(connection, files.c.id, unboxed)).values(stamp=None)
+    )
+    changed = {key: own for key, own in rows.items() if own != stored[key]}
+    moved = Counter(move for key, own in changed.items() for move in _moves(stored[key], own))
+    new_nodes = entities.vanished(connection, {new for _, new in moved})
+    if changed:
+        entities.describe(
+            connection, _remove(connection, changed) | _add(connection, changed.values())
+        )
+    return Rewritten(set(changed), moved, new_nodes)

@@ -41,7 +41,11 @@ restricted_marks = Table(
     sqlite_with_rowid=False,
 )
 
-_SHORT = text("short_key IS NOT NULL")  # or Postgres would seek the nulls in that index
+
+def _index_where_set(name: str, column: str, condition: str = "") -> Index:
+    """Or Postgres would seek the nulls in it."""
+    where = text(condition or f"{column} IS NOT NULL")
+    return Index(name, column, sqlite_where=where, postgresql_where=where)
 
 
 def _sparse_index(table: str, column: str) -> Index:
@@ -192,13 +196,13 @@ runs = Table(
     Column("message", Text),
 )
 
-# A facet value. It has a row only while some mention counts for it.
+# Who or where is meant: a facet value. It has a row only while some mention counts for it.
 entities = Table(
     "entities",
     schema,
     _id_column(),
     Column("type", SortedText, nullable=False),
-    Column("name_key", SortedText, nullable=False),
+    Column("name_key", SortedText, nullable=False),  # or an identity
     Column("name", SortedText, nullable=False),
     Column("authority", Text),
     Column("mentions", Integer, nullable=False),
@@ -206,8 +210,30 @@ entities = Table(
     Column("given_name", Text),  # by a curator; shown if `renamed`, or if no document has it
     Column("renamed", Boolean, nullable=False),
     Column("words", SortedText, nullable=False),  # of name and key, each after a space
+    Column("about", LargeInteger, nullable=False, server_default=text("0")),
+    Column("public_id", SortedText),
+    Column("bare_name", Text),  # `name` without the qualifier that tells it from namesakes
+    Column("family_key", SortedText),  # namesakes share it
+    Column("record", Text),  # JSON
+    Column("identity", SortedText),  # of the spellings that gave the record; null if a curator did
+    Column("latitude", Double),
+    Column("longitude", Double),
     UniqueConstraint("name_key", "type"),
     Index("entities_by_count", "type", "mentions"),
+    Index("entities_by_about", "type", "about"),
+    Index("entities_by_public_id", "public_id"),
+    Index("entities_by_family", "family_key"),
+)
+
+# Where the id of an entity that is no more leads.
+former_ids = Table(
+    "former_ids",
+    schema,
+    Column("public_id", SortedText, primary_key=True),
+    Column("type", SortedText, nullable=False),
+    Column("key", SortedText, nullable=False),  # a name's, or an identity
+    Column("is_kept", Boolean, nullable=False),  # that one has it as its own
+    Index("former_ids_by_key", "key"),
 )
 
 # A name as documents have it, before any correction. Corrections only move its `entity_id`.
@@ -223,7 +249,10 @@ spellings = Table(
     Column("mentions", Integer, nullable=False),
     Column("short_key", SortedText),  # a short form's own key; `name_key` is then the full name's
     Column("hidden", Boolean, nullable=False),  # hidden mentions have spellings of their own
-    Index("spellings_by_short_key", "short_key", sqlite_where=_SHORT, postgresql_where=_SHORT),
+    Column("identity", SortedText),  # who is meant; null if the name is all that is known
+    Column("record", Text),  # JSON: what is known of that one
+    _index_where_set("spellings_by_short_key", "short_key"),
+    _index_where_set("spellings_by_identity", "identity"),
     Index("spellings_by_key", "name_key"),
     Index("spellings_by_entity", "entity_id"),
 )
@@ -245,8 +274,72 @@ mentions = Table(
     Column("boxes", JSON(none_as_null=True)),
     Column("role", Text),  # null for a subject
     Column("is_family", Boolean),
+    Column("referent", Integer),  # which of its document's; null until that is identified
+    Column("about", Integer),  # its referent's first mention as a subject has all of it
+    Column("is_implied", Boolean),  # by the words round another mention
     Index("mentions_by_spelling", "spelling_id"),
     sqlite_with_rowid=False,
+)
+
+# Who or where some of a document's mentions mean. It has a row if it has a link or candidates.
+referents = Table(
+    "referents",
+    schema,
+    _link("document_id", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("start_offset", Integer, nullable=False),  # of its first mention
+    Column("born", Integer),  # these four are as the file gives them
+    Column("died", Integer),
+    Column("qualifier", Text),
+    Column("uri", Text),
+    Column("confidence", Double),
+    Column("reason", Text),
+    Column("candidates", Text),  # JSON: [URI, name, confidence, reason, perhaps a qualifier] each
+    _index_where_set("referents_in_doubt", "document_id", "candidates IS NOT NULL"),
+    sqlite_with_rowid=False,
+)
+
+# `libner.index.evidence` explains these four.
+clues = Table(
+    "clues",
+    schema,
+    _id_column(),  # a digest of the topic's id and the feature
+    _link("topic_id"),  # a digest of the topic and its container or collection
+    Column("topic", Text, nullable=False),
+    Column("feature", Text, nullable=False),
+    Column("documents", Integer, nullable=False),
+    Column("settled", Integer, nullable=False),  # `documents` when `level` was worked out
+    Column("level", Integer, nullable=False),
+    Index("clues_by_topic", "topic_id"),
+    _index_where_set("clues_unsettled", "id", "documents != settled OR documents = 0"),
+)
+
+document_clues = Table(
+    "document_clues",
+    schema,
+    _link("document_id", primary_key=True),
+    Column("ids", Text, nullable=False),  # a JSON list
+)
+
+consulted = Table(
+    "consulted",
+    schema,
+    _link("document_id", primary_key=True),
+    _link("topic_id", primary_key=True),
+    Index("consulted_by_topic", "topic_id"),
+    sqlite_with_rowid=False,
+)
+
+due_documents = Table(
+    "due_documents",
+    schema,
+    _link("document_id", primary_key=True),
+    Column("cause", Integer, nullable=False),
+)
+
+# One row: the version of the gazetteer and the linkers by which the documents were identified.
+linker_version = Table(
+    "linker_version", schema, Column("version", Integer, primary_key=True, autoincrement=False)
 )
 
 # An entity's visible mentions in one document, summed: what searches and facets count.
@@ -257,7 +350,17 @@ occurrences = Table(
     _link("entity_id", primary_key=True),
     Column("mentions", Integer, nullable=False),
     Column("score", Double, nullable=False),  # the best of them
-    Index("occurrences_by_entity", "entity_id", "document_id", "mentions", "score"),
+    Column("subjects", Integer, nullable=False, server_default=text("0")),  # of the mentions
+    Column("about", Integer, nullable=False, server_default=text("0")),  # up to 1000
+    Index(
+        "occurrences_by_entity",
+        "entity_id",
+        "document_id",
+        "mentions",
+        "score",
+        "subjects",
+        "about",
+    ),
     sqlite_with_rowid=False,
 )
 
@@ -266,28 +369,38 @@ corrections = Table(
     "corrections",
     schema,
     _id_column(),
-    Column("action", Text, nullable=False),  # merge, rename, retype, block, reject, authority, add
+    Column("action", Text, nullable=False),
     Column("type", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("new_type", Text),
     Column("new_name", Text),
     Column("authority", Text),
-    Column("document", SortedText),  # a rejection's, by public id
+    Column("document", SortedText),  # by public id
     Column("text_before", Text),
     Column("text_after", Text),
     Column("occurrence", Integer),  # which one, where the same words recur; counted from 1
     Column("fingerprint", SortedText),  # of the document's text, in case its file is renamed
+    Column("collection", Text),
+    Column("spelling", Text),
+    Column("entity", Text),  # `libner.index.corrections.addresses` explains these two
+    Column("new_entity", Text),
     Column("name_key", SortedText),  # null for a rejection, which leaves the name alone
     Column("new_key", SortedText),
+    Column("identity", SortedText),
+    Column("new_identity", SortedText),
+    Column("part", SortedText),  # the identity of the mentions to which it is confined
     Column("made", SortedText, nullable=False),  # ISO, in UTC; the same for those made together
     Index("corrections_by_action", "action", "made"),
     Index("corrections_by_key", "name_key"),
     Index("corrections_by_new_key", "new_key"),
+    _index_where_set("corrections_by_identity", "identity"),
+    _index_where_set("corrections_by_new_identity", "new_identity"),
+    _index_where_set("corrections_by_part", "part"),
     Index("corrections_by_document", "document"),
     Index("corrections_by_fingerprint", "fingerprint"),
 )
 
-# Each document and text in which a rejection has found its mention: it follows all of them.
+# Each document and text in which an anchored correction has held: it follows all of them.
 rejection_places = Table(
     "rejection_places",
     schema,

@@ -11,9 +11,10 @@ from starlette.exceptions import HTTPException
 
 from libner.documents import PARAGRAPH_BREAK
 from libner.index.corrections import curation
-from libner.index.lookup import entity_types, find_entities
+from libner.index.lookup import find_entities
 from libner.index.reading_view import ReadingView
 from libner.index.search import SORTS
+from libner.index.types import entity_types
 from libner.web import answers
 from libner.web.answers import Answer
 from libner.web.visit import Fields, Visit

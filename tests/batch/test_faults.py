@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from libner.index import writer
+from libner.index import mentions
 from libner.index.database import open_for_run
 from libner.index.holdings import start_run
 from tests.batch.samples import DARWIN, counts
@@ -164,14 +164,14 @@ def test_a_run_s_counts_are_what_the_index_holds(libner, db, long_night, quick, 
         compared.append(held["documents"])
 
     def stop_once(*_):
-        monkeypatch.setattr(writer, "add_mentions", add_mentions)
+        monkeypatch.setattr(mentions, "_add", _add)
         raise KeyboardInterrupt
 
     def stop_the_next_commit():
         compare()
-        monkeypatch.setattr(writer, "add_mentions", stop_once)
+        monkeypatch.setattr(mentions, "_add", stop_once)
 
-    compared, add_mentions = [], writer.add_mentions
+    compared, _add = [], mentions._add
     monkeypatch.setattr("libner.batch.recorder._SECONDS_BETWEEN_COMMITS", -1)
     at_the_twentieth_file(quick, stop_the_next_commit)
     libner("annotate", long_night, "--db", db, status=1)

@@ -9,10 +9,10 @@ from libner.documents import Box, Mention, Page
 from libner.errors import LibnerError
 from libner.index.corrections import curation
 from libner.index.database import open_for_run, open_index
+from libner.index.holdings import FileRecord, all_collections
 from libner.index.lookup import find_entities, top_entities
-from libner.index.mentions import mention_rows
 from libner.index.tables import entities, files, mentions, occurrences, spellings
-from libner.index.writer import IndexWriter
+from libner.index.writer import IndexWriter, Provenance
 from tests.indexes import exported_documents, marked, write_index
 
 Q90 = "https://www.wikidata.org/entity/Q90"
@@ -267,9 +267,12 @@ def test_a_run_sees_a_correction_made_while_it_holds_the_index(db):
     with open_for_run(db) as run:
         for names, found in ((["LOC:York"], ["York"]), (["LOC:Hull"], ["York", "Hull"])):
             curate(db, "add_names", names)
-            rows = mention_rows(run, [(9, "new", marked("York and Hull"))])
-            assert [row.text for row in rows] == found
-            run.rollback()
+            writer, record = IndexWriter(run, 1), FileRecord(1, "new", "indexed")
+            writer.add_document(
+                all_collections(run)[0], record, 0, marked("York and Hull"), Provenance(1)
+            )
+            writer.commit()
+            assert [mention["text"] for mention in export(db)[-1]["mentions"]] == found
 
 
 def test_suggestions(db):
@@ -352,7 +355,7 @@ def state(db):
             .where(~mentions.c.hidden, spellings.c.entity_id.is_not(None))
         ).all()
         pairs = Counter(row[:2] for row in visible)
-        assert set(connection.execute(select(occurrences))) == {
+        assert {row[:4] for row in connection.execute(select(occurrences))} == {
             (*pair, n, max(row.score for row in visible if row[:2] == pair))
             for pair, n in pairs.items()
         }

@@ -52,7 +52,8 @@ def test_the_views_agree_with_an_export_after_corrections(db):
             assert "".join(piece["text"] for piece in pieces) == document["text"]
             found = rows(connection, f"SELECT * FROM view_mentions {own}")
             assert [list(mention.values())[1:] for mention in found] == [
-                list(mention.values())[:-1] for mention in document["mentions"]
+                [mention[column.removesuffix("_offset")] for column in list(found[0])[1:]]
+                for mention in document["mentions"]
             ]
         order = "ORDER BY 3 DESC, name"
         summed = "sum(mentions) AS mentions, count(*) AS documents FROM view_document_entities"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from libner_cli.options import ExitCode
 
-from libner.index import database, fulltext
+from libner.index import entities, fulltext
 from libner.index.bulk import is_postgres
 from libner.index.database import SqliteFile, open_index
 from libner.index.postgres import PostgresDatabase
@@ -91,7 +91,7 @@ def test_its_words_become_those_of_a_new_index(
     libner, db, holdings, postgres, sqlite_db, monkeypatch
 ):
     monkeypatch.setattr(fulltext, "_PASSAGES_AT_A_TIME", 3)
-    monkeypatch.setattr(database, "_NAMES_AT_A_TIME", 3)
+    monkeypatch.setattr(entities, "_ENTITIES_AT_A_TIME", 3)
     new = postgres.new_database() if "://" in db else str(sqlite_db.with_name("new.sqlite"))
     libner("copy", db, new)  # which indexes the text as a run does
     assert stored_words(db) == stored_words(new) != []
@@ -106,7 +106,7 @@ def test_an_interrupted_upgrade_changes_nothing(libner, db, holdings, monkeypatc
 
     before = stored_words(db)
     with monkeypatch.context() as patch:
-        patch.setattr(database, "completion_words", interrupt)  # the last step
+        patch.setattr(entities, "completion_words", interrupt)  # the last step
         libner("entities", "--db", db, status=1)
     with as_it_is(db) as (connection, _):
         assert connection.exec_driver_sql("SELECT * FROM libner_version").scalar() == "0001"
@@ -134,6 +134,6 @@ def test_its_corrections_can_be_undone(libner, db, holdings):
     libner("curate", "undo", "1-9", "--db", db)
     names = libner.json("entities", "--format", "json", "--db", db)
     counts = {f"{one['type']}:{one['name']}": one["mentions"] for one in names}
-    corrected = "PER:Ned Harrow", "PER:Martha Quill", "PER:Thornbury", "PER:Ibid", "LOC:London"
-    assert [counts[name] for name in corrected] == [1, 6, 1, 1, 2]
+    corrected = "PER:Martha Quill", "PER:Thornbury", "PER:Ibid", "LOC:London"
+    assert [counts[name] for name in corrected] == [6, 1, 1, 2]
     assert "LOC:Angleterre" not in counts

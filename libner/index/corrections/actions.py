@@ -1,43 +1,48 @@
-"""Corrections of names that the index has: made one by one, or suggested for a curator to judge."""
+"""Corrections of entities that the index has, made one by one."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select
 
 from libner.errors import LibnerError
-from libner.index.bulk import among
-from libner.index.corrections.history import Correction, Listed, checked, held, known_types, record
+from libner.index.corrections.addresses import about, held, joined_by, token_of, with_target
+from libner.index.corrections.correction import Correction, Listed, Reach, checked, token_for
+from libner.index.corrections.history import known_types, record
 from libner.index.corrections.rules import fingerprint_of
 from libner.index.database import write_transaction
+from libner.index.entities import stored_record
 from libner.index.fulltext import text_of
 from libner.index.lookup import (
+    collection_id,
     documents_named,
     entities_named,
+    entity_rows,
     find_entities,
     is_blocked,
     names_meant,
-    split_type,
-    type_among,
     why_unknown,
 )
-from libner.index.tables import corrections, documents, entities, mentions, occurrences, spellings
+from libner.index.tables import corrections, documents, mentions, occurrences, spellings
+from libner.index.types import split_type, type_among
 from libner.names.finding import Letters
-from libner.names.spellings import LONGEST, PERSON, name_of, spelling_of
-from libner.names.variants import Entity, Pair, likely_pairs
-
-SUGGESTION_COLUMNS = (
-    "action", "type", "name", "mentions", "new_type", "new_name", "new_mentions", "reason"
-)  # fmt: skip
-
-_MOST_COMPARED = 50_000  # the most mentioned names
+from libner.names.spellings import LONGEST, name_of, spelling_of
 
 
-def _rows(connection: Connection, ids: list[int]) -> Sequence[Row[Any]]:
-    query = select(entities).where(among(connection, entities.c.id, ids))
-    order = entities.c.mentions.desc(), entities.c.name, entities.c.type
-    return connection.execute(query.order_by(*order)).all()
+class Within(NamedTuple):
+    """The mentions to which a correction is confined."""
+
+    collection: str | None = None
+    documents: Sequence[str] = ()  # public ids or paths
+    start: int | None = None  # of one mention, in the one document
+    spelling: str | None = None
+
+
+EVERYWHERE = Within()
+
+
+class WouldMergeError(LibnerError):
+    """A rename or retype would make two entities one, and was not allowed to."""
 
 
 def _choices(rows: Sequence[Row[Any]]) -> str:
@@ -50,121 +55,286 @@ def _refuse_if_blocked(connection: Connection, typed: str) -> None:
 
 
 def _entity(connection: Connection, typed: str, likely_type: str | None = None) -> Row[Any]:
-    found = _rows(connection, entities_named(connection, typed))
+    found = entity_rows(connection, entities_named(connection, typed))
     if not found:
         _refuse_if_blocked(connection, typed)
-        if full := _rows(connection, find_entities(connection, typed)):
+        if full := entity_rows(connection, find_entities(connection, typed)):
             raise LibnerError(
                 f"{typed!r} is only a short form of {_choices(full)}: give the full name to "
                 "correct all its mentions, or `reject` single ones."
             )
         bare = split_type(typed, known_types(connection))[1]
-        if near := _rows(connection, find_entities(connection, bare)):
+        if near := entity_rows(connection, find_entities(connection, bare)):
             raise LibnerError(f"The index has no name {typed!r}: did you mean {_choices(near)}?")
         raise LibnerError(why_unknown(connection, typed))
     found = [row for row in found if row.type == likely_type] or found
     if len(found) > 1:
-        raise LibnerError(f"{typed!r} has more than one type: give {_choices(found)}.")
+        has_types = len({row.type for row in found}) == len(found)
+        problem = "has more than one type" if has_types else "stands for several names"
+        raise LibnerError(f"{typed!r} {problem}: give {_choices(found)}.")
     return found[0]
 
 
-def _correct(connection: Connection, entity: Row[Any], action: str, **values: str) -> list[Listed]:
-    types = known_types(connection)
-    new = checked(types, action=action, type=entity.type, name=entity.name, **values)
-    if action != "authority":  # or the name would vanish into a blocked one
-        _refuse_if_blocked(connection, f"{new.new_type or new.type}:{new.new_name or new.name}")
-    return record(connection, [new])
+def _document(connection: Connection, typed: str) -> tuple[int, str]:
+    """Its row id and public id."""
+    named = documents_named(connection, typed).add_columns(documents.c.public_id)
+    found, *others = connection.execute(named.limit(2)).all()
+    if others:
+        raise LibnerError(
+            f"{typed!r} is the path of several documents: give the id that `libner entity` lists."
+        )
+    return found.id, found.public_id
 
 
-def _merged_name(connection: Connection, typed: str, target: Row[Any]) -> tuple[str, str] | None:
-    """Its type and name, unless it is the target already."""
+def _anchor(connection: Connection, document: str, start: int) -> tuple[Row[Any], dict[str, Any]]:
+    """The mention that starts there, and the fields by which a correction finds it again."""
+    key, public_id = _document(connection, document)
+    query = (
+        select(mentions.c.end_offset, *spellings.c["type", "entity_id"])
+        .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
+        .where(mentions.c.document_id == key, mentions.c.start_offset == start, ~mentions.c.hidden)
+    )
+    mention = connection.execute(query).first() if 0 <= start < 2**31 else None
+    if mention is None:
+        raise LibnerError(
+            f"No mention starts at {start} in {document}: `libner entity` lists the starts."
+        )
+    text = text_of(connection, key)
+    letters, words = Letters(text), text[start : mention.end_offset][:LONGEST]
+    before, after = letters.context((start, start + len(words)))
+    return mention, {
+        "document": public_id,
+        "fingerprint": fingerprint_of(text),
+        "spelling": " ".join(words.split()),
+        "before": before or None,
+        "after": after or None,
+        "occurrence": 1 + sum(end <= start for _, end in letters.best_places(words, before, after)),
+    }
+
+
+def _places(connection: Connection, entity: Row[Any], within: Within) -> list[dict[str, Any]]:
+    """The fields that confine a correction, for each one that it takes."""
+    called = repr(f"{entity.type}:{entity.name}")
+    if within.start is not None:
+        if len(within.documents) != 1:
+            raise LibnerError("A start needs the one document in which the mention stands.")
+        mention, anchor = _anchor(connection, within.documents[0], within.start)
+        if mention.entity_id != entity.id:
+            raise LibnerError(f"The mention at {within.start} is not one of {called}.")
+        return [anchor]
+    spelling = within.spelling and " ".join(within.spelling.split())
+    spelt = select(*spellings.c["name_key", "short_key"]).where(spellings.c.entity_id == entity.id)
+    keys = {short or key for key, short in connection.execute(spelt)}
+    if spelling and name_of(spelling, entity.type).key not in keys:
+        raise LibnerError(f"{called} is never spelt {spelling!r}: see `libner entity`.")
+    holders = select(documents.c.id).join(occurrences, occurrences.c.document_id == documents.c.id)
+    holders = holders.where(occurrences.c.entity_id == entity.id).limit(1)
+    if within.collection:
+        holders = holders.where(
+            documents.c.collection_id == collection_id(connection, within.collection)
+        )
+        if not connection.scalar(holders):
+            raise LibnerError(f"The collection {within.collection!r} has no mention of {called}.")
+    places = {}
+    for typed in within.documents:
+        key, public_id = _document(connection, typed)
+        if not connection.scalar(holders.where(documents.c.id == key)):
+            raise LibnerError(f"{typed} has no mention of {called}.")
+        places[key] = {
+            "document": public_id,
+            "fingerprint": fingerprint_of(text_of(connection, key)),
+        }
+    everywhere = [{"collection": within.collection or None}]
+    return [{**place, "spelling": spelling or None} for place in places.values() or everywhere]
+
+
+def _drafts(
+    connection: Connection, entity: Row[Any], action: str, within: Within, **values: str | None
+) -> list[Correction]:
+    types, named = known_types(connection), {"type": entity.type, "name": entity.name}
+    places = [
+        {field: value and str(value) for field, value in place.items()}
+        for place in _places(connection, entity, within)
+    ]
+    return [
+        about(connection, entity, checked(types, action=action, **named, **values, **place))
+        for place in places
+    ]
+
+
+def _aimed(connection: Connection, one: Correction, target: Row[Any]) -> Correction:
+    return one._replace(new_entity=token_of(connection, target))
+
+
+def _called_anew(
+    connection: Connection, entity: Row[Any], one: Correction, may_merge: bool = True
+) -> Correction:
+    """A rename, retype or split."""
+    if not may_merge and (other := joined_by(connection, entity, one)):
+        both = (f"{row.type}:{row.name} ({_mentions(row)})" for row in (entity, other))
+        raise WouldMergeError("This would merge {} with {}.".format(*both))
+    one = with_target(connection, entity, one)
+    if not one.new_entity:  # or the name would vanish into a blocked one
+        _refuse_if_blocked(connection, "{}:{}".format(*one.target))
+    return one
+
+
+def _mentions(entity: Row[Any]) -> str:
+    return f"{entity.mentions:,} mention{'s' * (entity.mentions != 1)}"
+
+
+def _merging(
+    connection: Connection, typed: str, target: Row[Any], within: Within
+) -> list[Correction]:
+    """None if it is the target already."""
     if not entities_named(connection, typed) and target.id in find_entities(connection, typed):
         # So far only a short form that has joined the target. From now on it counts everywhere.
-        return target.type, spelling_of(names_meant(connection, typed)[0][1], target.type)
-    entity = _entity(connection, typed, target.type)
-    return None if entity.id == target.id else (entity.type, entity.name)
+        short = spelling_of(names_meant(connection, typed)[0][1], target.type)
+        one = Correction("merge", target.type, short, target.type, target.name)
+        return [one._replace(collection=within.collection or None)]
+    entity, new = _entity(connection, typed, target.type), {"new_type": target.type}
+    if entity.id == target.id:
+        return []
+    return _drafts(connection, entity, "merge", within, **new, new_name=target.name)
 
 
-def merge(connection: Connection, names: Sequence[str], into: str) -> list[Listed]:
+def merge(
+    connection: Connection, names: Sequence[str], into: str, collection: str | None = None
+) -> list[Listed]:
     with write_transaction(connection):
         ids = [key for name in names for key in entities_named(connection, name)]
-        types = {row.type for row in _rows(connection, ids)}
+        types = {row.type for row in entity_rows(connection, ids)}
         target = _entity(connection, into, types.pop() if len(types) == 1 else None)
-        merged = dict.fromkeys(_merged_name(connection, name, target) for name in names)
-        new = [Correction("merge", *one, target.type, target.name) for one in merged if one]
-        return record(connection, new)
+        drafts = (
+            one for name in names for one in _merging(connection, name, target, Within(collection))
+        )
+        return record(
+            connection, [_aimed(connection, one, target) for one in dict.fromkeys(drafts)]
+        )
 
 
-def rename(connection: Connection, name: str, new_name: str) -> list[Listed]:
+def move(connection: Connection, name: str, into: str, within: Within) -> list[Listed]:
+    """Some of an entity's mentions, to another entity."""
+    with write_transaction(connection):
+        entity = _entity(connection, name)
+        target = _entity(connection, into, entity.type)
+        if entity.id == target.id:
+            return []
+        drafts = _drafts(
+            connection, entity, "move", within, new_type=target.type, new_name=target.name
+        )
+        return record(connection, [_aimed(connection, one, target) for one in drafts])
+
+
+def split(connection: Connection, name: str, new_name: str | None, within: Within) -> list[Listed]:
+    """Some of an entity's mentions, to one new entity."""
+    with write_transaction(connection):
+        entity = _entity(connection, name)
+        new_name = new_name and split_type(new_name, [entity.type])[1]
+        first, *others = _drafts(connection, entity, "split", within, new_name=new_name)
+        first = _called_anew(connection, entity, first) if first.new_name else first
+        called = entity.type, first.new_name or entity.bare_name
+        token = token_for(*called, Reach.ONLY, first.part)
+        moves = [
+            one._replace(action="move", new_type=called[0], new_name=called[1], new_entity=token)
+            for one in others
+        ]
+        return record(connection, [first, *moves])
+
+
+def rename(
+    connection: Connection,
+    name: str,
+    new_name: str,
+    collection: str | None = None,
+    may_merge: bool = True,
+) -> list[Listed]:
     """If another entity of its type has the new name, the two become one."""
     with write_transaction(connection):
         entity = _entity(connection, name)
         new_name = split_type(new_name, [entity.type])[1]
         if entity.renamed and entity.name == new_name:
             return []
-        return _correct(connection, entity, "rename", new_name=new_name)
+        [one] = _drafts(connection, entity, "rename", Within(collection), new_name=new_name)
+        return record(connection, [_called_anew(connection, entity, one, may_merge)])
 
 
-def retype(connection: Connection, name: str, new_type: str) -> list[Listed]:
+def retype(
+    connection: Connection,
+    name: str,
+    new_type: str,
+    collection: str | None = None,
+    may_merge: bool = True,
+) -> list[Listed]:
     with write_transaction(connection):
         kind = type_among(new_type, known_types(connection))
-        others = [e for e in _rows(connection, entities_named(connection, name)) if e.type != kind]
-        entity = _entity(connection, name, others[0].type if len(others) == 1 else None)
-        return [] if entity.type == kind else _correct(connection, entity, "retype", new_type=kind)
+        named = entity_rows(connection, entities_named(connection, name))
+        others = {row.type for row in named} - {kind}
+        entity = _entity(connection, name, others.pop() if len(others) == 1 else None)
+        if entity.type == kind:
+            return []
+        [one] = _drafts(connection, entity, "retype", Within(collection), new_type=kind)
+        return record(connection, [_called_anew(connection, entity, one, may_merge)])
 
 
-def block(connection: Connection, names: Sequence[str]) -> list[Listed]:
+def block(
+    connection: Connection, names: Sequence[str], collection: str | None = None
+) -> list[Listed]:
     with write_transaction(connection):
         blocked = {row.id: row for row in (_entity(connection, name) for name in names)}
-        return record(connection, (Correction("block", e.type, e.name) for e in blocked.values()))
+        drafts = (_drafts(connection, row, "block", Within(collection)) for row in blocked.values())
+        return record(connection, [one for own in drafts for one in own])
 
 
-def set_authority(connection: Connection, name: str, uri: str) -> list[Listed]:
+def set_authority(
+    connection: Connection, name: str, uri: str, within: Within = EVERYWHERE
+) -> list[Listed]:
+    """If the record has an entity already, the two become one."""
     with write_transaction(connection):
         entity = _entity(connection, name)
         if entity.authority == uri.strip():
             return []
-        return _correct(connection, entity, "authority", authority=uri)
+        return record(connection, _drafts(connection, entity, "authority", within, authority=uri))
+
+
+def unlink(connection: Connection, name: str, within: Within = EVERYWHERE) -> list[Listed]:
+    with write_transaction(connection):
+        entity = _entity(connection, name)
+        known = stored_record(entity.record)
+        if not (known and (known.uris or known.name)):
+            return []
+        return record(connection, _drafts(connection, entity, "unlink", within))
+
+
+def dismiss(connection: Connection, name: str, other: str) -> list[Listed]:
+    """Turn down the suggestion that `name` is `other`: a name, or the URI of a record."""
+    with write_transaction(connection):
+        entity = _entity(connection, name)
+        if "://" in other:
+            [one] = _drafts(connection, entity, "dismiss", EVERYWHERE, authority=other)
+        else:
+            target = _entity(connection, other, entity.type)
+            if target.id == entity.id:
+                raise LibnerError(f"{name!r} and {other!r} are one: see `libner curate split`.")
+            new = {"new_type": target.type, "new_name": target.name}
+            [one] = _drafts(connection, entity, "dismiss", EVERYWHERE, **new)
+            one = _aimed(connection, one, target)
+        is_known = one in held(connection, corrections.c.action == "dismiss").values()
+        return [] if is_known else record(connection, [one])
 
 
 def reject(connection: Connection, document: str, start: int) -> list[Listed]:
     """The mention that starts there, in the document with that public id or path."""
     with write_transaction(connection):
-        named = documents_named(connection, document).add_columns(documents.c.public_id)
-        (key, public_id), *others = connection.execute(named.limit(2)).all()
-        if others:
-            raise LibnerError(
-                f"{document!r} is the path of several documents: give the id that "
-                "`libner entity` lists."
-            )
-        query = (
-            select(mentions.c.end_offset, spellings.c.type)
-            .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
-            .where(mentions.c.document_id == key, mentions.c.start_offset == start)
-            .where(~mentions.c.hidden)
+        mention, anchor = _anchor(connection, document, start)
+        return record(
+            connection, [Correction("reject", mention.type, anchor.pop("spelling"), **anchor)]
         )
-        mention = connection.execute(query).first() if 0 <= start < 2**31 else None
-        if mention is None:
-            raise LibnerError(
-                f"No mention starts at {start} in {document}: `libner entity` lists the starts."
-            )
-        text = text_of(connection, key)
-        letters, name = Letters(text), text[start : mention.end_offset][:LONGEST]
-        before, after = letters.context((start, start + len(name)))
-        places = letters.best_places(name, before, after)
-        occurrence = 1 + sum(end <= start for _, end in places)
-        new = Correction("reject", mention.type, " ".join(name.split()), document=public_id)
-        anchor: dict[str, Any] = {
-            "before": before or None,
-            "after": after or None,
-            "occurrence": occurrence,
-        }
-        return record(connection, [new._replace(**anchor, fingerprint=fingerprint_of(text))])
 
 
 def record_listed(connection: Connection, names: Iterable[Correction]) -> list[Listed]:
     """Those that are not on the list yet."""
-    known = set(held(connection, corrections.c.action == "add").values())
+    known = {one.as_typed() for one in held(connection, corrections.c.action == "add").values()}
     return record(connection, (one for one in dict.fromkeys(names) if one not in known))
 
 
@@ -185,46 +355,3 @@ def add_names(
     with write_transaction(connection):
         types = known_types(connection)
         return record_listed(connection, [listed_name(types, name, kind, None) for name in names])
-
-
-def _kept_apart(connection: Connection, one: Entity, other: Entity, reason: str) -> bool:
-    """A document has both, and still its rules saw two people: Mrs. Bennet and Elizabeth Bennet."""
-    if reason != "surname" and not (reason == "initials" and name_of(one.name, PERSON).title):
-        return False
-    own, theirs = (
-        select(occurrences.c.document_id).where(occurrences.c.entity_id == entity.id)
-        for entity in (one, other)
-    )
-    return connection.execute(own.intersect(theirs).limit(1)).first() is not None
-
-
-def suggestions(
-    connection: Connection, kind: str | None = None, limit: int | None = 50, name: str | None = None
-) -> list[dict[str, Any]]:
-    """Merges, those of well attested names first: all, or those of one type or name."""
-    kind = kind and type_among(kind, known_types(connection))
-    query = select(*entities.c[Entity._fields])
-    own = find_entities(connection, name) if name else []
-    if name and not own:
-        raise LibnerError(why_unknown(connection, name))
-    most = query.order_by(entities.c.mentions.desc(), *entities.c["name", "type"])
-    rows = [
-        *connection.execute(most.limit(_MOST_COMPARED)),
-        *connection.execute(query.where(among(connection, entities.c.id, own))),
-    ]
-    ranked = list(dict.fromkeys(Entity(*row) for row in rows))
-    found: dict[frozenset[int], Pair] = {}
-    for one, other, reason in likely_pairs(ranked):
-        are_two = one.authority and other.authority and one.authority != other.authority
-        is_asked = (not kind or kind in (one.type, other.type)) and (
-            not own or one.id in own or other.id in own
-        )
-        if is_asked and not are_two:
-            found.setdefault(frozenset((one.id, other.id)), (one, other, reason))
-    pairs = sorted(found.values(), key=lambda p: (-min(p[0].mentions, p[1].mentions), p[0][1:3]))
-    likely = (pair for pair in pairs if not _kept_apart(connection, *pair))
-    cells = [
-        ("merge", a.type, a.name, a.mentions, b.type, b.name, b.mentions, reason)
-        for a, b, reason in islice(likely, limit and min(limit, len(pairs)))
-    ]
-    return [dict(zip(SUGGESTION_COLUMNS, row, strict=True)) for row in cells]

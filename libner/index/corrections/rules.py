@@ -1,22 +1,25 @@
-"""What corrections mean: what becomes of each name, and which mentions are rejected."""
+"""What corrections mean: what becomes of each name and identity, and where they are anchored."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, delete, exists, insert, select, update
+from sqlalchemy import Connection, Row, delete, exists, func, insert, select, update
 
 from libner.index.bulk import among
+from libner.index.corrections.correction import Reach, bare_name, is_identity, reach_of
 from libner.index.tables import corrections, documents, rejection_places
 from libner.names.finding import Letters, Span
 from libner.names.spellings import name_of
 
-Key = tuple[str, str]  # a type and a name's key
+Key = tuple[str, str]  # a type, and a name's key or an identity
 
+_KEYS = ("name_key", "new_key", "identity", "new_identity", "part")
 _PLAYED = corrections.c[
-    "id", "action", "type", "name", "new_type", "new_name", "authority", "name_key", "new_key"
-]
+    "id", "action", "type", "name", "new_type", "new_name", "authority", "entity", "new_entity",
+    "document", "collection", *_KEYS,
+]  # fmt: skip
 
 _OWN = (rejection_places.c.correction_id == corrections.c.id) & (
     rejection_places.c.made == corrections.c.made
@@ -25,12 +28,14 @@ _OWN = (rejection_places.c.correction_id == corrections.c.id) & (
 
 @dataclass(eq=False)
 class Outcome:
-    """The entity that some names fall under."""
+    """The entity that some names and identities fall under."""
 
     key: Key
+    origin: Key  # its key before it was renamed or retyped, which gives it its id and record
     given_name: str | None = None  # shown if `renamed`, or if no document spells it that way
     renamed: bool = False
     blocked: bool = False
+    unlinked: bool = False
     chosen_authority: str | None = None
     listed_authorities: set[str] = field(default_factory=set)
     members: list[Key] = field(default_factory=list)
@@ -42,54 +47,141 @@ class Outcome:
         return self.chosen_authority or (min(listed) if len(listed) == 1 else None)
 
 
+def _rows_with(connection: Connection, keys: set[str]) -> Iterator[Row[Any]]:
+    for column in corrections.c[_KEYS]:
+        theirs = column.is_not(None) & among(connection, column, keys)
+        yield from connection.execute(select(*_PLAYED).where(theirs))
+
+
 class Rules:
-    """The outcome for some keys, and for every name that corrections link to them."""
+    """The outcome for some keys, and for every one that corrections link to them."""
 
     def __init__(self, connection: Connection, keys: Iterable[str]) -> None:
-        self.keys: set[str] = set()
+        self.keys: set[str] = set(keys)
         self.rows: dict[int, Row[Any]] = {}
         self._outcomes: dict[Key, Outcome] = {}
-        wanted = set(keys)
+        self._singled_out: set[Key] = set()  # from their namesakes
+        self._taken_whole: set[Key] = set()  # names that were corrected whoever bears them
+        self._meant: dict[int, tuple[set[Key], bool]] = {}  # by a confined correction
+        wanted = self.keys.copy() if connection.scalar(select(corrections.c.id).limit(1)) else None
         while wanted:
-            self.keys |= wanted
-            found = [
-                row
-                for column in corrections.c["name_key", "new_key"]
-                for row in connection.execute(
-                    select(*_PLAYED).where(among(connection, column, wanted))
-                )
-            ]
+            found = list(_rows_with(connection, wanted))
             self.rows.update((row.id, row) for row in found)
-            wanted = {key for row in found for key in (row.name_key, row.new_key) if key}
-            wanted -= self.keys
+            wanted = {key for row in found for key in row[-len(_KEYS) :] if key} - self.keys
+            self.keys |= wanted
+        self._parts = {row.part for row in self.rows.values() if row.part}
         for _, row in sorted(self.rows.items()):
-            self._play(row)
+            if row.action != "dismiss":
+                self._play(row)
 
     def outcome(self, key: Key) -> Outcome:
         if key not in self._outcomes:
-            self._outcomes[key] = Outcome(key, members=[key])
+            self._outcomes[key] = Outcome(key, key, members=[key])
         return self._outcomes[key]
 
+    def node_of(self, kind: str, name_key: str, identity: str | None) -> Key:
+        """What decides the outcome for a spelling."""
+        name = kind, name_key
+        if not identity:
+            return name
+        if name in self._taken_whole and (kind, identity) not in self._singled_out:
+            outcome = self.outcome(name)
+            if (outcome.blocked or outcome.key != name) and identity not in self._parts:
+                return name
+        return kind, identity
+
+    def was_meant(self, correction: int, kind: str, name_key: str, identity: str | None) -> bool:
+        """Whether a spelling was of the entity that a confined correction is about."""
+        members, by_name = self._meant[correction]
+        if by_name and (kind, name_key) in members and identity not in self._parts:
+            return True
+        nodes = (kind, identity or name_key), self.node_of(kind, name_key, identity)
+        return not members.isdisjoint(nodes)
+
+    def _is_free(self, name: Key) -> bool:
+        return name not in self._singled_out and self.outcome(name).key == name
+
+    def _addressed(self, name: Key, identity: str | None, token: str | None, is_whole: bool) -> Key:
+        """Where a name had one bearer, the plain name goes with that one from then on."""
+        key = (name[0], identity) if identity else name
+        if reach_of(token) != Reach.NAME_TOO:
+            self._singled_out.add(key)
+        elif identity and is_whole and self._is_free(name) and not self.outcome(name).blocked:
+            plain = self.outcome(name)
+            if (known := self.outcome(key)) is not plain and not self._join(plain, key).renamed:
+                known.given_name, known.renamed = plain.given_name, plain.renamed
+        return key
+
+    def _set_apart(self, row: Row[Any], whole: Outcome) -> Outcome:
+        by_name = reach_of(row.entity) == Reach.NAME_TOO
+        members = {*whole.members, *[(row.type, row.name_key)] * by_name}
+        self._meant[row.id] = members, by_name
+        part = self.outcome((whole.key[0], row.part))
+        for kind in {kind for kind, _ in members} - {whole.key[0]}:
+            self._join(self.outcome((kind, row.part)), part.key)
+        part.given_name, part.renamed = whole.given_name, whole.renamed
+        if row.action != "split":
+            part.chosen_authority, part.unlinked = whole.authority, whole.unlinked
+        return part
+
+    def _target(self, row: Row[Any], kind: str, name_key: str) -> Key:
+        return self._addressed((kind, name_key), row.new_identity, row.new_entity, not row.part)
+
     def _play(self, row: Row[Any]) -> None:
-        own = self.outcome((row.type, row.name_key))
-        if row.action == "merge":
-            target = self._join(own, (row.new_type, row.new_key))
-            target.given_name = target.given_name or name_of(row.new_name, row.new_type).spelling
-        elif row.action == "rename":
-            target = self._join(own, (own.key[0], row.new_key))
-            target.given_name, target.renamed = row.new_name, True
-        elif row.action == "retype":
-            key = row.new_key if own.key[1] == row.name_key else own.key[1]
-            shown = own.given_name or row.name, own.renamed
-            target = self._join(own, (row.new_type, key))
+        name, action = (row.type, row.name_key), row.action
+        is_of_name = not row.part and reach_of(row.entity) == Reach.NAME_TOO
+        if is_of_name and action in ("merge", "retype", "block") and name not in self._singled_out:
+            self._taken_whole.add(name)
+        own = self.outcome(self._addressed(name, row.identity, row.entity, not row.part))
+        own = self._set_apart(row, own) if row.part else own
+        if action in ("merge", "move"):
+            target = self._join(own, self._target(row, row.new_type, row.new_key))
+            shown = name_of(bare_name(row.new_name, row.new_entity), row.new_type).spelling
+            target.given_name = target.given_name or shown
+        elif action in ("rename", "split"):
+            self._rename(row, own)
+        elif action == "retype":
+            is_as_named = own.key[1] in (row.name_key, row.identity, row.part)
+            key = row.new_key if is_as_named or is_identity(own.key[1]) else own.key[1]
+            before = own.given_name or bare_name(row.name, row.entity), own.renamed
+            target = self._move(row, own, self._target(row, row.new_type, key))
             if not target.renamed:
-                target.given_name, target.renamed = shown
-        elif row.action == "block":
+                target.given_name, target.renamed = before
+        elif action == "block":
             own.blocked = True
-        elif row.action == "authority":
-            own.chosen_authority = row.authority
+        elif action == "unlink":
+            own.unlinked, own.chosen_authority, own.listed_authorities = True, None, set()
+        elif action == "authority":
+            self._link(row, own)
         elif row.authority:
             own.listed_authorities.add(row.authority)
+
+    def _rename(self, row: Row[Any], own: Outcome) -> None:
+        if not row.new_name:
+            return
+        keeps_key = (row.identity or row.part) and row.new_key == row.name_key
+        if row.new_entity or not keeps_key:
+            own = self._move(row, own, self._target(row, own.key[0], row.new_key))
+        own.given_name, own.renamed = row.new_name, True
+
+    def _link(self, row: Row[Any], own: Outcome) -> None:
+        """If the record has an entity of its own, the two are one."""
+        if row.new_identity and (known := self.outcome((row.type, row.new_identity))) is not own:
+            self._join(own, known.key).unlinked = False
+            if own.renamed and not known.renamed:
+                known.given_name, known.renamed = own.given_name, True
+            own = known
+        own.chosen_authority = row.authority
+
+    def _move(self, row: Row[Any], own: Outcome, key: Key) -> Outcome:
+        """To a name that nobody had, it takes its id and record along."""
+        is_vacant = self.outcome(key).members == [key] and (
+            not row.new_entity or reach_of(row.new_entity) == Reach.NEW
+        )
+        target = self._join(own, key)
+        if is_vacant:
+            target.origin, target.unlinked = own.origin, own.unlinked
+        return target
 
     def _join(self, own: Outcome, key: Key) -> Outcome:
         target = self.outcome(key)
@@ -130,12 +222,13 @@ def _note_place(connection: Connection, rejection: Row[Any], place: _Place) -> N
         connection.execute(insert(rejection_places).values(values))
     if place != (rejection.document, rejection.fingerprint):
         # An export carries one place: the rejection's own document, or another if that is gone.
+        # A confined correction keeps its document, from which its part has its identity.
         is_gone = ~exists().where(documents.c.public_id == corrections.c.document)
         connection.execute(
             update(corrections)
             .where(corrections.c.id == rejection.id)
             .where((corrections.c.document == place.document) | is_gone)
-            .values(place._asdict())
+            .values(place._asdict() | ({"document": rejection.document} if rejection.part else {}))
         )
 
 
@@ -161,35 +254,34 @@ def fingerprint_of(text: str) -> str:
     return f"t{hashlib.sha256(text.encode()).hexdigest()[:23]}"
 
 
-def rejections_for(
+def anchored_in(
     connection: Connection, documents: Sequence[tuple[str, str]]
 ) -> list[list[Row[Any]]]:
-    """For each (public id, text), those that find their mention in it. They follow it from now."""
-    if not connection.scalar(
-        select(corrections.c.id).where(corrections.c.action == "reject").limit(1)
-    ):
+    """For each (public id, text), the corrections made in it. They follow it from now."""
+    if not connection.scalar(select(func.max(corrections.c.document))):
         return [[] for _ in documents]
     places = [_Place(public_id, fingerprint_of(text)) for public_id, text in documents]
     found = _rejections_at(connection, places)
     for (_, text), place, rows in zip(documents, places, found, strict=True):
-        if rows:
-            # Another file may have taken the name, and must not draw the rejection away.
-            letters = Letters(text)
-            rows[:] = [row for row in rows if _spans(letters, row)]
-            for row in rows:
-                _note_place(connection, row, place)
+        # Another file may have taken the name, and must not draw the correction away.
+        holding = {row.id for row, _ in anchored_spans(text, rows)}
+        rows[:] = [row for row in rows if row.id in holding or not _is_of_one_mention(row)]
+        for row in rows:
+            _note_place(connection, row, place)
     return found
 
 
-def _spans(letters: Letters, rejection: Row[Any]) -> list[Span]:
-    """One, or none."""
-    places = letters.best_places(rejection.name, rejection.text_before, rejection.text_after)
-    at = (rejection.occurrence or 1) - 1
-    return places[at : at + 1]
+def _is_of_one_mention(row: Row[Any]) -> bool:
+    return row.action == "reject" or bool(row.occurrence)
 
 
-def rejected_spans(text: str, rejections: Sequence[Row[Any]]) -> Iterator[tuple[Span, str]]:
-    """Each with the rejected words."""
-    if rejections:
-        letters = Letters(text)
-        yield from ((span, row.name) for row in rejections for span in _spans(letters, row))
+def anchored_spans(text: str, rows: Sequence[Row[Any]]) -> list[tuple[Row[Any], Span]]:
+    """Those of the corrections that are about one mention and find it."""
+    if not (rows := list(filter(_is_of_one_mention, rows))):
+        return []
+    letters, found = Letters(text), []
+    for row in rows:
+        places = letters.best_places(row.spelling or row.name, row.text_before, row.text_after)
+        at = (row.occurrence or 1) - 1
+        found += [(row, span) for span in places[at : at + 1]]
+    return found

@@ -13,22 +13,21 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from libner.errors import LibnerError
 from libner.index.bulk import among, next_id
 from libner.index.corrections.actions import listed_name, record_listed
-from libner.index.corrections.history import (
+from libner.index.corrections.addresses import addressed, held
+from libner.index.corrections.correction import (
     COLUMNS,
     Correction,
     Listed,
     as_correction,
-    change,
     checked,
-    held,
-    known_types,
-    list_corrections,
+    identity_in,
     whole_number,
 )
+from libner.index.corrections.history import change, known_types, list_corrections
 from libner.index.corrections.rules import Key, placed
 from libner.index.database import write_transaction
-from libner.index.lookup import type_among, type_meant
 from libner.index.tables import corrections, spellings
+from libner.index.types import type_among, type_meant
 from libner.printing import format_rows, unguarded
 from libner.text_files import find_header, read_lines, read_rows
 
@@ -108,7 +107,7 @@ def _with_moved_rejections(rows: _Rows, there: dict[int, Correction]) -> _Rows:
     """A rejection may have followed its file since the sheet was written, and stays there."""
 
     def marks(number: int | None, one: Correction) -> list[tuple[object, Correction]]:
-        words = one._replace(document=None, fingerprint=None)
+        words = one.as_typed()._replace(document=None, fingerprint=None)
         own = (one.document, one.fingerprint, number) if one.document else ()
         return [(mark, words) for mark in own if mark]
 
@@ -130,15 +129,16 @@ def _edited_and_new(
     rows: _Rows, left: dict[int, Correction]
 ) -> tuple[dict[int, Correction], list[Correction]]:
     """The edited rows by id, and the new ones. What `rows` have is taken out of `left`."""
-    known, numbers, unknown = set(left.values()), defaultdict(list), []
+    known, numbers, unknown = {one.as_typed() for one in left.values()}, defaultdict(list), []
     for own, one in reversed(left.items()):
-        numbers[one].append(own)
+        numbers[one.as_typed()].append(own)
     for number, one in rows:
-        if numbers[one]:
-            del left[numbers[one].pop()]
-        elif number or one not in known:
+        typed = one.as_typed()
+        if numbers[typed]:
+            del left[numbers[typed].pop()]
+        elif number or typed not in known:
             unknown.append((number, one))
-        known.add(one)
+        known.add(typed)
     edited, new = {}, []
     for number, one in unknown:
         if number and number in left and _is_edit(left[number], one):
@@ -162,6 +162,7 @@ def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imp
         edited, new = _edited_and_new(_with_moved_rejections(rows, left), left)
         undone = left if replace else {}
         added = edited | dict(zip(count(next_id(connection, corrections)), new, strict=False))
+        added = dict(zip(added, addressed(connection, list(added.values())), strict=True))
         made = change(connection, [*undone, *edited], added)
         return Imported(
             made[len(edited) :],
@@ -257,16 +258,17 @@ def _lacking(
         func.coalesce(corrections.c.new_key, corrections.c.name_key),
     )
     found = set(map(tuple, connection.execute(made.where(making))))
-    spelt = among(connection, spellings.c.name_key, {key for _, (_, key) in named})
-    found.update(
-        map(tuple, connection.execute(select(*spellings.c["type", "name_key"]).where(spelt)))
-    )
+    for column in spellings.c["name_key", "identity"]:
+        spelt = column.is_not(None) & among(connection, column, {key for _, (_, key) in named})
+        found.update(map(tuple, connection.execute(select(spellings.c.type, column).where(spelt))))
     return [one for one, key in named if key not in found]
 
 
 def _unmatched(connection: Connection, made: Sequence[Listed]) -> list[Listed]:
     named = [
-        (one, (one["type"], key)) for one in made if (key := as_correction(one).name_keys()[0])
+        (one, (one["type"], key))
+        for one in made
+        if (key := identity_in(one["entity"]) or as_correction(one).name_keys()[0])
     ]
     holding = placed(connection)
     lost = [one for one in made if one["action"] == "reject" and one["id"] not in holding]
@@ -278,6 +280,7 @@ def _new_targets(connection: Connection, made: Sequence[Listed]) -> list[Listed]
     named = [
         (one, (one["new_type"], key))
         for one in made
-        if one["action"] == "merge" and (key := as_correction(one).name_keys()[1])
+        if one["action"] == "merge"
+        and (key := identity_in(one["new_entity"]) or as_correction(one).name_keys()[1])
     ]
     return _lacking(connection, named, corrections.c.action.in_(["rename", "retype", "add"]))
