@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from libner.batch.changes.plan import Plan, empty_plan
 from libner.batch.changes.planner import Planner
-from libner.batch.changes.scan import printable, resolve_paths
+from libner.batch.changes.scan import places_of, printable, resolve_paths
 from libner.batch.changes.scopes import (
     Scope,
     follow_restricted_folders,
@@ -23,15 +23,25 @@ from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, NoIndexError
 from libner.index import taggings
 from libner.index.database import index_files, open_for_run, open_index, write_transaction
-from libner.index.holdings import add_collections, end_run, start_run
+from libner.index.holdings import (
+    add_collections,
+    change_files,
+    end_run,
+    note_sheets,
+    sheet_paths,
+    start_run,
+)
 from libner.index.identifying import identify
 from libner.index.restrictions import restrict
 from libner.tagger.config import find_model, model_version
 
 
-def _compare(index: Connection, db: str, paths: Sequence[Path], planner: Planner) -> list[Scope]:
+def _compare(
+    index: Connection, db: str, paths: Sequence[Path], planner: Planner, settings: RunSettings
+) -> list[Scope]:
     scopes, roots = scopes_of(index, paths)
-    planner.compare(index, scopes, roots, set(map(str, index_files(db))))
+    ours = {*map(str, index_files(db)), *sheet_paths(index), *places_of(settings.reading.table)}
+    planner.compare(index, scopes, roots, ours)
     return scopes
 
 
@@ -56,6 +66,11 @@ def _prepare_collections(
         for scope in scopes if settings.restricted else ():
             restrict(index, scope.collection, scope.tops)
         follow_restricted_folders(index, plan, report)
+        note_sheets(index, map(printable, places_of(settings.reading.table)))
+        for ids in plan.examined(is_stale=False):
+            change_files(index, ids, item="")
+        for ids in plan.examined(is_stale=True):  # or a run cut short would leave items half done
+            change_files(index, ids, stamp=None)
 
 
 def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
@@ -66,7 +81,7 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
         run_id, state = start_run(index, list(map(printable, tops)), model), "done"
         try:
             planner = Planner(plan, settings, model_version(folder), report)
-            scopes = _compare(index, db, paths, planner)
+            scopes = _compare(index, db, paths, planner, settings)
             _prepare_collections(index, scopes, plan, settings, report)
             if not plan.is_empty():
                 from libner.batch.run import carry_out
@@ -103,7 +118,10 @@ def planned_work(
             index = cleanup.enter_context(open_for_run(f"{scratch}/empty.sqlite"))
         plan = cleanup.enter_context(empty_plan())
         planner = Planner(plan, settings, model_version(find_model(settings.model)), report)
-        roots = {s.collection.id: s.collection.root for s in _compare(index, db, paths, planner)}
+        roots = {
+            s.collection.id: s.collection.root
+            for s in _compare(index, db, paths, planner, settings)
+        }
         for key, name, _, has_content in (file for batch in plan.to_remove() for file in batch):
             if has_content:
                 report.counts["removed"] += 1
@@ -111,6 +129,8 @@ def planned_work(
         for source in plan.to_read():
             if source.known and source.is_only_touched():
                 report.counts.pass_over(source.name, source.known.state)
+            elif source.bundle and source.bundle.members and source.path in source.bundle.sidecars:
+                report.counts.pass_over(source.name, "sidecar")
             elif is_unsupported(source.path, source.root, settings.reading.limits):
                 report.counts.pass_over(source.name, "skipped")
             else:

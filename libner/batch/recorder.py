@@ -32,7 +32,12 @@ class Gone:
     had_content: bool
 
 
-Item = Gone | Touched | Passage | Finished | FileEnd
+@dataclass(frozen=True)
+class Packaging:
+    source: SourceFile
+
+
+Item = Gone | Packaging | Touched | Passage | Finished | FileEnd
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,9 @@ class _Draft:
             case Gone(file_id, had_content):
                 self.writer.note_gone(file_id)
                 self.counts["removed"] += had_content
+            case Packaging(source):
+                self._end_file(source, Outcome("indexed"))
+                self.counts.end_file(source.name, "packaging", source.was_indexed)
             case Touched(source):
                 assert source.known
                 self.writer.restamp_file(source.known.id, source.stamp)
@@ -70,7 +78,8 @@ class _Draft:
             case FileEnd(source, outcome):
                 if outcome.state != "changing":
                     self._end_file(source, outcome)
-                self.counts.end_file(source.name, outcome.state, source.was_indexed)
+                state = source.stand_in.state if source.stand_in else outcome.state
+                self.counts.end_file(source.name, state, source.was_indexed)
                 self.counts["left"] -= 1
                 self.file = _FileSoFar()
             case _:
@@ -90,6 +99,8 @@ class _Draft:
             formats=",".join(sorted(formats)) or None,
             link_target=source.link_target,
             part_digests=source.part_digests,
+            item=source.item,
+            closed=source.is_closed or None,
         )
 
     def _add_document(self, item: Finished) -> None:
@@ -98,7 +109,7 @@ class _Draft:
         self.file = _FileSoFar(before.documents + 1, item.model or before.model, formats)
         newest = max(item.taggings.values(), key=lambda tagging: tagging.run_id, default=None)
         backend = newest.backend if newest else None
-        made = Provenance(READER_VERSION, item.model, backend, item.taggings)
+        made = Provenance(READER_VERSION, item.model, backend, item.taggings, source.replaces)
         record = self._record(source, keeps_former_documents=True)
         record = replace(record, parts=source.parts or None, digest=source.digest())
         self.writer.add_document(source.collection, record, before.documents, document, made)
@@ -118,6 +129,14 @@ class _Draft:
             digest=outcome.digest,
             reader_version=READER_VERSION,
         )
+        if stand_in := source.stand_in:
+            record = replace(
+                record,
+                state=stand_in.state,
+                stands_in=stand_in.document,
+                text_digest=stand_in.text_digest,
+                formats=stand_in.format,
+            )
         if has_failed:
             record = replace(record, settings=source.options.failed_under(self.settings).stored)
         if has_failed or not source.lost_its_parts:  # else its former parts are yet to do

@@ -14,7 +14,9 @@ from libner.batch.reading.process import Outcome
 
 _FILE_COUNTS = ("added", "updated", "unchanged", "removed", "no_text", "skipped", "failed")
 _WORK_COUNTS = ("documents", "words", "mentions")
-_PASSED_OVER = {"skipped": "skipped", "failed": "failed_before"}
+_PASSED_OVER = {"skipped": "skipped", "failed": "failed_before"} | dict.fromkeys(
+    ("copy", "sidecar", "packaging"), "in_items"
+)
 _REMARKS = (
     ("reused", "document", "Not tagged again, their text being known: {}."),
     (
@@ -22,6 +24,7 @@ _REMARKS = (
         "document",
         "Not tagged, being in other languages than English: {} (see --tag-all-languages).",
     ),
+    ("in_items", "file", "Records, copies and packaging of items, which are no documents: {}."),
     ("out_of_date", "file", "Made by another model or reader: {} (--refresh redoes them)."),
     ("failed_before", "file", "Failed earlier: {} (see `libner status` and --retry-failed)."),
     ("changing", "file", "Changed while being read, and left for the next run: {}."),
@@ -41,17 +44,19 @@ def _several(number: int, noun: str) -> str:
 class Counts(Counter[str]):
     """By the names of the JSON report; skipped files also count under `skipped EXTENSION`."""
 
-    def pass_over(self, name: str, state: str) -> None:
+    def pass_over(self, name: str, state: str, files: int = 1) -> None:
         """A file that is as it was when it ended in `state`."""
         if state == "skipped":
-            self[f"skipped {os.path.splitext(name)[1].lower() or 'no extension'}"] += 1  # noqa: PTH122
-        self[_PASSED_OVER.get(state, "unchanged")] += 1
+            self[f"skipped {os.path.splitext(name)[1].lower() or 'no extension'}"] += files  # noqa: PTH122
+        self[_PASSED_OVER.get(state, "unchanged")] += files
 
     def end_file(self, name: str, state: str, was_indexed: bool = False) -> None:
         if state == "skipped":
             self.pass_over(name, state)
         elif state == "indexed":
             self["updated" if was_indexed else "added"] += 1
+        elif _PASSED_OVER.get(state) == "in_items":
+            self.update(in_items=1, removed=int(was_indexed))
         else:
             self[state] += 1
 
@@ -63,7 +68,7 @@ class Counts(Counter[str]):
     @property
     def skipped_by_extension(self) -> dict[str, int]:
         named = ((name.partition(" ")[2], number) for name, number in self.most_common())
-        return {extension: number for extension, number in named if extension}
+        return {extension: number for extension, number in named if extension and number}
 
 
 class Report:

@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 
 from libner.batch import stages
 from libner.batch.changes.plan import Plan
+from libner.batch.items.stage import assembled
 from libner.batch.pool.tagging import start_pool
 from libner.batch.reading.ahead import read_ahead
-from libner.batch.recorder import Gone, OutOfTimeError, Recorder
+from libner.batch.recorder import Gone, OutOfTimeError, Packaging, Recorder
 from libner.batch.report import Progress, Report
 from libner.batch.settings import RunSettings
 from libner.tagger.config import model_version
@@ -28,11 +29,14 @@ def carry_out(
             for batch in plan.to_remove():
                 recorder.take([Gone(file_id, had_content) for *_, file_id, had_content in batch])
                 recorder.commit()
+            for files in plan.packaging():
+                recorder.take(list(map(Packaging, files)))
             pool = cache(lambda: start_pool(model, settings, report, cleanup))
 
             sources = stages.changed(plan.to_read(), recorder.take)
             contents = cleanup.enter_context(closing(read_ahead(sources, settings)))
-            documents = stages.route(stages.described(contents), model_version(model))
+            items = assembled(contents, settings.reading.limits)
+            documents = stages.route(stages.described(items), model_version(model))
             for finished in stages.join(stages.tag(documents, index, pool, run_id, report)):
                 report.workers = pool().workers if report.backend else 0
                 recorder.take(finished)

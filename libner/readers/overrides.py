@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from libner.dates import parse_dates
@@ -11,12 +12,13 @@ from libner.errors import LibnerError
 from libner.languages import normalise_languages
 from libner.readers.cleaning import clean_line
 from libner.readers.spans import is_url
-from libner.text_files import find_header, read_lines, read_rows
+from libner.text_files import decode, find_header, read_lines, read_rows
 
 _SYNONYMS = {"file": "path", "filename": "path", "file_name": "path", "author": "creator"}
 _FIELDS = {name: name for name in ("path", *METADATA_FIELDS)} | _SYNONYMS
 _NO_DATE = re.compile(r"\[?(n\. ?d\.?|s\. ?d\.?|undated|unknown|no date|n/a|-)\]?", re.IGNORECASE)
 _NO_LANGUAGE = ("und", "zxx", "unknown", "n/a", "-")
+_BYTES_SAMPLED, _LINES_SAMPLED = 16_000, 20
 
 _Values = dict[str, str | None]
 
@@ -41,6 +43,19 @@ def read_overrides(csv_path: Path, encoding: str | None = None) -> dict[str, _Va
             )
         known.update(values)
     return overrides
+
+
+def is_metadata_sheet(path: Path, root: Path) -> bool:
+    """Whether it has a column `path` that names the files of the collection at `root`."""
+    if not path.name.lower().endswith((".csv", ".tsv")):
+        return False
+    with suppress(OSError, ValueError, LibnerError), path.open("rb") as file:
+        lines = (decode(file.read(_BYTES_SAMPLED), path, None) or "").splitlines()[:_LINES_SAMPLED]
+        header = find_header(path, lines, _FIELDS, lambda known: known > {"path"})
+        if header and "path" in header.headings:
+            named = (cells.get("path", "") for _, cells in read_rows(path, lines, header))
+            return any((root / name.replace("\\", "/")).is_file() for name in named)
+    return False
 
 
 def _rows(csv_path: Path, encoding: str | None) -> Iterator[tuple[int, dict[str, str]]]:

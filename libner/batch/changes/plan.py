@@ -4,12 +4,14 @@ import mimetypes
 import os
 import pickle
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from libner.batch.changes.scan import printable
 from libner.batch.settings import FileOptions
@@ -17,17 +19,38 @@ from libner.errors import LibnerError
 from libner.index.holdings import Collection, KnownFile
 from libner.stamps import content_digest, joint_stamp
 
+if TYPE_CHECKING:
+    from libner.readers.items.layouts import Bundle
+
 Reason = Literal["add", "update", "retry", "refresh", "reread"]  # the last: after a privacy fix
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE found (collection, name, details, PRIMARY KEY (collection, name)) WITHOUT ROWID;
 CREATE TABLE parts (collection, name, PRIMARY KEY (collection, name)) WITHOUT ROWID;
-CREATE TABLE to_read (collection, name, is_new, turn, size, bytes_to_read, source);
+CREATE TABLE to_read (
+    collection, name, is_new, turn, size, bytes_to_read, in_bundle, source,
+    UNIQUE (collection, name)
+);
+CREATE TABLE stirred (
+    collection, folder, name, PRIMARY KEY (collection, folder, name)
+) WITHOUT ROWID;
+CREATE TABLE examined (id, is_stale);
+CREATE TABLE packaging (source);
 CREATE TABLE gone (collection, name, id, size, has_content);
 """
 _NO_PART = "(collection, name) NOT IN parts"
-_FILES_PER_REMOVAL = 200
+_IS_READ = f"(in_bundle OR {_NO_PART})"  # a bundle is read whole
+_FILES_PER_REMOVAL, _FILES_PER_MARKING = 200, 1000
+
+
+class StandIn(NamedTuple):
+    """What the index keeps of a file of an item that gives no document."""
+
+    state: str
+    document: str | None = None  # the public id of the one that stands for it
+    text_digest: str | None = None
+    format: str | None = None
 
 
 @dataclass
@@ -44,12 +67,24 @@ class SourceFile:
     parts: list[str] = field(default_factory=list)
     lost_its_parts: bool = False  # it names none now, and `parts` are those that it had
     returned_from: str | None = None  # the departed file whose options it has got back
+    must_be_read: bool = False  # for a change in its neighbours, whatever its own content
+    bundle: "Bundle | None" = None
+    item: str = ""  # a digest of its bundle's make-up
+    is_closed: bool = False
+    holds_back: bool = False  # its collection does
+    stand_in: StandIn | None = None  # known once its bundle has been read, as is `replaces`
+    replaces: list[str] = field(default_factory=list)  # the public ids of documents
     _digests: dict[str, str | None] = field(default_factory=dict)  # by stamp
 
     @property
     def was_indexed(self) -> bool:
         known = self.known
         return bool(known and (known.state == "indexed" or (known.stamp and known.model)))
+
+    @property
+    def language(self) -> str | None:
+        """As far as it is known before the file is read."""
+        return self.options.metadata.get("language") or (self.bundle and self.bundle.language)
 
     @property
     def readable_bytes(self) -> int:
@@ -90,7 +125,8 @@ class SourceFile:
     def is_only_touched(self) -> bool:
         """Whether its times have changed and nothing else, as after a backup or a move."""
         known = self.known
-        if not (known and known.stamp and known.digest and self.reason == "update"):
+        is_open = self.reason == "update" and not self.must_be_read
+        if not (known and known.stamp and known.digest and is_open):
             return False
         same_options = known.settings == self.options.stored or known.state == "failed"
         is_alike = same_options and (known.size, known.parts or []) == (self.size, self.parts)
@@ -138,10 +174,61 @@ class Plan:
         return (pickle.loads(details) for (details,) in self._store.execute(query, [collection]))
 
     def add(self, source: SourceFile, is_restricted: bool) -> None:
-        turn = _turn(source, is_restricted)
-        row = source.collection.id, source.name, not source.known, turn, source.size
-        statement = "INSERT INTO to_read VALUES (?, ?, ?, ?, ?, ?, ?)"
-        self._store.execute(statement, (*row, source.readable_bytes, pickle.dumps(source)))
+        self.add_together([source], is_restricted)
+
+    def add_together(self, sources: Sequence[SourceFile], is_restricted: bool) -> None:
+        """To be read one after another, wherever the plan had them before."""
+        turn = min((_turn(source, is_restricted) for source in sources), default=0)
+        statement = "INSERT OR REPLACE INTO to_read VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        for source in sources:
+            row = source.collection.id, source.name, not source.known, turn, source.size
+            more = source.readable_bytes, bool(source.bundle), pickle.dumps(source)
+            self._store.execute(statement, (*row, *more))
+
+    def planned(self, collection: int, name: str) -> SourceFile | None:
+        query = "SELECT source FROM to_read WHERE collection = ? AND name = ?"
+        row = self._store.execute(query, [collection, name]).fetchone()
+        return pickle.loads(row[0]) if row else None
+
+    def is_part(self, collection: int, name: str) -> bool:
+        query = "SELECT 1 FROM parts WHERE collection = ? AND name = ?"
+        return bool(self._store.execute(query, [collection, name]).fetchone())
+
+    def note_stirred(self, collection: int, path: str) -> None:
+        """A file round which the items have to be worked out anew."""
+        row = collection, *os.path.split(os.fsencode(path))
+        self._store.execute("INSERT OR IGNORE INTO stirred VALUES (?, ?, ?)", row)
+
+    def is_stirred(self, collection: int) -> bool:
+        query = "SELECT 1 FROM stirred WHERE collection = ?"
+        return bool(self._store.execute(query, [collection]).fetchone())
+
+    def stirred(self, collection: int) -> Iterator[tuple[Path, set[str]]]:
+        """Each folder, with the names in it."""
+        query = "SELECT folder, name FROM stirred WHERE collection = ? ORDER BY folder"
+        for folder, rows in groupby(self._store.execute(query, [collection]), itemgetter(0)):
+            yield Path(os.fsdecode(folder)), {os.fsdecode(name) for _, name in rows}
+
+    def note_examined(self, file_id: int, is_stale: bool) -> None:
+        """Its item has changed, or else it has turned out to be part of none."""
+        self._store.execute("INSERT INTO examined VALUES (?, ?)", [file_id, is_stale])
+
+    def examined(self, is_stale: bool) -> Iterator[list[int]]:
+        rows = self._store.execute("SELECT id FROM examined WHERE is_stale = ?", [is_stale])
+        return iter(lambda: [key for (key,) in rows.fetchmany(_FILES_PER_MARKING)], [])
+
+    def note_packaging(self, source: SourceFile) -> None:
+        """It is recorded without being read."""
+        place = source.collection.id, source.name
+        self._store.execute("DELETE FROM to_read WHERE collection = ? AND name = ?", place)
+        source.stand_in, source.item, source.parts = StandIn("packaging"), "packaging", []
+        self._store.execute("INSERT INTO packaging VALUES (?)", [pickle.dumps(source)])
+
+    def packaging(self) -> Iterator[list[SourceFile]]:
+        rows = self._store.execute("SELECT source FROM packaging")
+        return iter(
+            lambda: [pickle.loads(one) for (one,) in rows.fetchmany(_FILES_PER_MARKING)], []
+        )
 
     def lost(self, collection: int) -> int:
         """How many files with content are gone, with no new file of their size in their stead."""
@@ -171,16 +258,17 @@ class Plan:
         return self._store.execute(query, wanted)
 
     def is_empty(self) -> bool:
-        return not (self.totals()[0] or self._store.execute("SELECT 1 FROM gone").fetchone())
+        unread = self._store.execute("SELECT 1 FROM gone UNION ALL SELECT 1 FROM packaging LIMIT 1")
+        return not (self.totals()[0] or unread.fetchall())
 
     def totals(self) -> tuple[int, float]:
         """Of the files to read: how many, and their bytes."""
-        query = f"SELECT count(*), total(bytes_to_read) FROM to_read WHERE {_NO_PART}"
+        query = f"SELECT count(*), total(bytes_to_read) FROM to_read WHERE {_IS_READ}"
         files, size = self._store.execute(query).fetchone()
         return files, size
 
     def to_read(self) -> Iterator[SourceFile]:
-        query = f"SELECT source FROM to_read WHERE {_NO_PART} ORDER BY turn, rowid"
+        query = f"SELECT source FROM to_read WHERE {_IS_READ} ORDER BY turn, rowid"
         return (pickle.loads(source) for (source,) in self._store.execute(query))
 
     def to_remove(self) -> Iterator[list[tuple[int, str, int, bool]]]:

@@ -1,8 +1,8 @@
 """Compare the files on disk with the index, both in order of name, and note the differences."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import islice
 from os.path import commonprefix
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from libner.batch.changes.plan import Plan, Reason, SourceFile, part_names, stored_names
-from libner.batch.changes.scan import Entry, printable
+from libner.batch.changes.scan import Entry, file_at, printable
 from libner.batch.changes.scopes import Scope
 from libner.batch.reading.process import parts_of
 from libner.batch.report import Report
 from libner.batch.settings import FileOptions, RunSettings
 from libner.errors import LibnerError
 from libner.index.holdings import (
+    SET_ASIDE,
     Collection,
     KnownFile,
     folders_of,
@@ -37,7 +38,7 @@ from libner.reader_versions import (
 from libner.readers import can_now_be_read
 from libner.stamps import content_digest, joint_stamp
 
-_WITHOUT_CONTENT = ("skipped", "failed")
+_WITHOUT_CONTENT = ("skipped", "failed", *SET_ASIDE)
 
 
 def _paired(
@@ -101,11 +102,15 @@ class Planner:
         self._gives_options = any(option is not None for option in given)
 
     def compare(
-        self, index: Connection, scopes: list[Scope], roots: set[str], ours: Container[str]
+        self, index: Connection, scopes: list[Scope], roots: set[str], ours: set[str]
     ) -> None:
-        """`roots` are those of all collections, and `ours` the index's own files."""
+        """`roots` are those of all collections, and `ours` the index's own files and sheets."""
         places = Places(index)
         heirs = _Heirs(index, places.collections, self._settings)
+
+        def is_restricted(source: SourceFile) -> bool:
+            return bool(places.origins(source.collection.folder + source.name))
+
         for scope in scopes:
             key = scope.collection.id
             entries = scope.entries(self._settings.selection, roots)
@@ -116,17 +121,47 @@ class Planner:
             for entry, reason, known in self._plan.found(key):
                 source = self._source(scope, Entry(*entry), reason, known)
                 heirs.restore_options(source)
-                is_restricted = bool(places.origins(scope.collection.folder + source.name))
-                self._plan.add(source, is_restricted)
+                self._plan.add(source, is_restricted(source))
+                self._stir(scope, source)
+            if self._plan.is_stirred(key):
+                from libner.batch.items.planning import Regrouping
+
+                unplanned = partial(self._unplanned, scope)
+                Regrouping(self._plan, scope, self._settings, unplanned, is_restricted).run(
+                    index, roots, ours
+                )
         for scope in scopes:
             self._refuse_mass_removal(scope)
         if all("" in scope.tops for scope in scopes):
             self._settings.reading.report_strays(self._described, self._report.note)
 
+    def _stir(self, scope: Scope, source: SourceFile) -> None:
+        """A file that has become a page of another has left its item too."""
+        new_parts = set(source.parts).difference((source.known and source.known.parts) or ())
+        pages = () if scope.is_new else (f"{scope.root}/{part}" for part in new_parts)
+        for path in (str(source.path), *pages):
+            self._plan.note_stirred(scope.collection.id, path)
+
+    def _takes(self, name: str, known: KnownFile | None) -> bool:
+        """`--include '*.pdf'` takes in the records that describe those files."""
+        selection = self._settings.selection
+        return selection.takes(name) or bool(
+            known and known.state in ("sidecar", "packaging") and selection.enters(name)
+        )
+
+    def _unplanned(self, scope: Scope, path: Path, known: KnownFile | None) -> SourceFile | None:
+        """A file that has to be read for the sake of another. None if it has just gone."""
+        name = scope.name_of(path)
+        if not (entry := file_at(name, str(path))):
+            return None
+        if known and scope.covers(name) and self._takes(name, known):
+            self._count_unchanged(known, self._is_old(known), -1)
+        return self._source(scope, entry, "update" if known else "add", known)
+
     def _differences(
         self, scope: Scope, pairs: Iterable[tuple[Entry | None, KnownFile | None]]
     ) -> Iterator[tuple[str, tuple[object, ...]]]:
-        key, takes, held = scope.collection.id, self._settings.selection.takes, 0
+        key, held = scope.collection.id, 0
         unseen: set[str] = set()  # what could not be looked into: nothing there counts as gone
         for entry, known in pairs:
             name = entry.name if entry else known.path if known else ""
@@ -134,13 +169,15 @@ class Planner:
                 self._described.append(name)
             if entry and entry.fault:
                 unseen.add(name.rstrip("/") + "/")
-            is_ours = takes(name) and (
+            is_ours = self._takes(name, known) and (
                 entry or (scope.covers(name) and unseen.isdisjoint(folders_of(name)))
             )
             reason = self._reason(scope, entry, known) if entry and is_ours else None
             if known and is_ours:
                 has_content = known.state not in _WITHOUT_CONTENT or bool(known.model)
                 held += has_content
+                if not entry or known.item is None:
+                    self._plan.note_stirred(key, entry.path if entry else f"{scope.root}/{name}")
                 if not entry:
                     self._plan.note_gone(key, known, has_content)
                     continue
@@ -163,16 +200,14 @@ class Planner:
         """Why the file has to be read, if it has."""
         if not known:
             return "add"
-        stamp, state, counts = entry.stamp, known.state, self._report.counts
+        stamp, state, is_old = entry.stamp, known.state, self._is_old(known)
         if known.parts:
             root = str(scope.root)
             stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
-        is_old = known.model not in (None, self._model)
         if (version := known.reader_version) != READER_VERSION:
             is_raw_mail = was_mail_read_as_text(known.path, version, known.format_names)
             if is_raw_mail or is_before(PRIVACY_FIXED_IN, version, known.format_names):
                 return "reread" if known.stamp else "update"
-            is_old |= not known.formats or is_before(CHANGED_IN, version, known.format_names)
         if known.message and can_now_be_read(known.message):
             return "refresh"
         if state == "failed":
@@ -185,9 +220,20 @@ class Planner:
             return "refresh"
         if stamp != known.stamp:
             return "update"
-        counts.pass_over(entry.name, state)
-        counts["out_of_date"] += is_old and state != "failed"
+        self._count_unchanged(known, is_old)
         return None
+
+    def _is_old(self, known: KnownFile) -> bool:
+        version = known.reader_version
+        return known.model not in (None, self._model) or (
+            version != READER_VERSION
+            and (not known.formats or is_before(CHANGED_IN, version, known.format_names))
+        )
+
+    def _count_unchanged(self, known: KnownFile, is_old: bool, files: int = 1) -> None:
+        self._report.counts.pass_over(known.path, known.state, files)
+        if is_old and known.state not in ("failed", *SET_ASIDE):
+            self._report.counts["out_of_date"] += files
 
     def _source(
         self, scope: Scope, entry: Entry, reason: Reason, known: KnownFile | None
@@ -197,6 +243,7 @@ class Planner:
             scope.collection, entry.name, path, reason, known, options, entry.stamp, entry.size
         )
         source.fault = entry.fault
+        source.replaces = [known.stands_in] if known and known.stands_in else []
         found = [] if entry.fault else parts_of(path, scope.root, self._settings.reading.limits)
         source.parts = part_names((part for part in found if part != path), scope.root)
         if known and known.parts and not source.parts:  # a damaged METS file keeps its pages

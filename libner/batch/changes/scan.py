@@ -53,6 +53,13 @@ def resolve_paths(paths: Sequence[Path], roots: Container[str] = ()) -> list[Pat
     return sorted(path for path in resolved if resolved.isdisjoint(path.parents))
 
 
+def places_of(file: Path | None) -> set[str]:
+    """The paths under which a walk may come upon it."""
+    if file is None:
+        return set()
+    return set(map(str, (file.resolve(), file.parent.resolve() / file.name, file.absolute())))
+
+
 def root_of(path: Path) -> Path:
     return path if path.is_dir() else path.parent
 
@@ -61,7 +68,7 @@ def _faulty(name: str, path: str, cause: str) -> Entry:
     return Entry(name, path, cause, 0, cause)
 
 
-def _file(name: str, path: str) -> Entry | None:
+def file_at(name: str, path: str) -> Entry | None:
     """None for a pipe or a device, and for a file that has just been deleted."""
     try:
         status = os.stat(path)
@@ -93,7 +100,7 @@ def walk(top: Path, name: str, enters: Callable[[str], bool] = lambda _: True) -
     """
     if not top.is_dir():
         cause = "is a pipe or a device; save its content as a file"
-        yield _file(name, str(top)) or _faulty(name, str(top), cause)
+        yield file_at(name, str(top)) or _faulty(name, str(top), cause)
         return
     visited = {top}
 
@@ -116,7 +123,7 @@ def walk(top: Path, name: str, enters: Callable[[str], bool] = lambda _: True) -
     while waiting:
         name, path = waiting.pop()
         if name[-1] != "/":
-            if entry := _file(name, path):
+            if entry := file_at(name, path):
                 yield entry
         elif enters(name) and is_new(path):
             try:

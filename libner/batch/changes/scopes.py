@@ -37,6 +37,10 @@ class Scope:
     def covers(self, name: str) -> bool:
         return any(top in self.tops for top in chain(["", name], folders_of(name)))
 
+    def name_of(self, path: Path) -> str:
+        name = str(path)[len(str(self.root)) :].lstrip("/")
+        return name if name.isascii() else printable(name)
+
     def entries(self, selection: Selection, other_roots: Container[str]) -> Iterator[Entry]:
         """In order of name. A collection inside this one keeps its own files."""
 

@@ -1,14 +1,19 @@
 """What the readers make of some paths, without a model or an index."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from libner.batch.changes.scan import printable, resolve_paths, root_of, walk
+from libner.batch.items.unindexed import contents_of
 from libner.batch.reading.process import IsolatedReader, Outcome, parts_of
 from libner.batch.report import Report
 from libner.batch.settings import ReadingSettings
+from libner.documents import Document
+from libner.readers.items.layouts import Bundle
 
 
 def extract(
@@ -21,16 +26,21 @@ def extract(
     ]
     claimed = {part for _, path, root in found for part in parts_of(path, root, settings.limits)}
     settings.report_strays((entry.name for entry, _, _ in found), report.note)
+    faults = {path: entry.fault for entry, path, _ in found if entry.fault}
     with IsolatedReader(settings.limits) as reader:
-        for entry, path, root in found:
-            if entry.fault:
-                report.file_ended(path, Outcome("failed", entry.fault))
-            elif path not in claimed:
-                reader.begin(path, root, settings.named_encoding)
-                for result in reader.results():
-                    if isinstance(result, Outcome):
-                        report.file_ended(path, result)
-                    else:
-                        given = settings.metadata_of(entry.name)
-                        result.metadata = replace(result.metadata, **given)
-                        yield result.as_json(entry.name)
+
+        def read(root: Path, path: Path, bundle: Bundle | None) -> Iterator[Document | Outcome]:
+            if path in faults:
+                return iter([Outcome("failed", faults[path])])
+            reader.begin(path, root, settings.named_encoding)
+            return reader.results()
+
+        for root, own in groupby(found, itemgetter(2)):
+            files = [path for _, path, _ in own]
+            for path, name, result in contents_of(
+                files, claimed, root, settings, partial(read, root)
+            ):
+                if isinstance(result, Outcome):
+                    report.file_ended(path, result)
+                else:
+                    yield result.as_json(name)

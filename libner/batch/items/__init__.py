@@ -1,0 +1,1 @@
+"""Items in a run: which files are read together, and what becomes of each."""

@@ -1,0 +1,1 @@
+"""An item is the files that a repository keeps for one object: its record, copies and packaging."""

@@ -1,0 +1,126 @@
+"""What a file's name says of its part in an item, and which files may therefore belong together."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+# A `form` or `packaging` is that only in an item; text is `extracted` wherever it lies.
+Role = Literal["content", "record", "form", "extracted", "packaging"]
+
+BAG_DECLARATION, BAG_RECORD = "bagit.txt", "bag-info.txt"
+DSPACE_RECORD, DSPACE_LIST, DSPACE_HANDLE = "dublin_core.xml", "contents", "handle"
+
+_FEW_STEMS = 100
+_IMAGE = r"\.(?:jpe?g|png|gif|jp2|tiff?)"
+_ORIGINAL = r"\.(?:pdf|docx?|odt|rtf|pptx?|odp|xlsx?|epub|html?)"
+_DATASTREAM = r"(?:^|(?<=[_-]))(?-i:{})"  # of Islandora, alone or after the object's name
+_ENDINGS: dict[Role, list[str]] = {
+    "packaging": [
+        rf"{_ORIGINAL}(?:\.preview)?\.(?:jpg|png|webp)",
+        r"_(?:files|reviews|scandata|metasource|toc)\.xml|_meta\.(?:sqlite|mrc)|_archive\.torrent",
+        r"_(?:page_numbers|hocr_pageindex|events|scandata)\.json(?:\.gz)?|\.\w+_meta\.txt",
+        r"^__ia_thumb\.jpg|^licen[cs]e(?:\.txt|_rdf|_text|_url)?|^foxml\.xml",
+        _DATASTREAM.format("(?:TN|PREVIEW|MEDIUM_SIZE)") + _IMAGE,
+        _DATASTREAM.format("(?:RELS-(?:EXT|INT)|TECHMD|FITS|POLICY|AUDIT)") + r"(?:\.rdf|\.xml)+",
+    ],
+    "extracted": [
+        rf"{_ORIGINAL}\.txt",
+        r"_(?:djvu\.(?:txt|xml)|abbyy(?:\.xml)?|c?hocr\.html|hocr_searchtext\.txt)(?:\.gz)?",
+    ],
+    "form": [
+        r"_(?:bw|text)\.pdf|_(?:(?:orig_|raw_)?(?:jp2|jpg|tif)|images|daisy)\.(?:zip|tar)",
+        _DATASTREAM.format("(?:FULL_TEXT|EXTRACTED_TEXT|TEXT|H?OCR|ALTO|PDFA?|JP2|JPG)") + r"\.\w+",
+    ],
+    "record": [
+        rf"(?:{_ORIGINAL}|{_IMAGE})?(?:(?:^|[._-])(?:mods|q?dc|marc(?:xml)?|meta(?:data)?))?\.xml",
+        r"\.mods|^dublin_core\.xml|^metadata_[\w.-]+\.xml",
+    ],
+    "content": [_DATASTREAM.format("OBJ") + r"(?:\.\w+)?", r"\.\w+(?:\.gz)?"],
+}
+_ENDING = re.compile(
+    "(?=^|[._-]|(?<=[_-]))(?:{})\\Z".format(
+        "|".join(f"(?P<{role}>{'|'.join(endings)})" for role, endings in _ENDINGS.items())
+    ),
+    re.IGNORECASE,
+)
+
+
+class Name(NamedTuple):
+    stem: str  # shared by the files of one work; empty for one that speaks of its whole folder
+    role: Role
+
+
+@lru_cache(maxsize=1024)
+def parse(name: str) -> Name:
+    if not (ending := _ENDING.search(name)):
+        return Name(name.casefold(), "content")
+    role: Role = next(role for role in _ENDINGS if ending[role])
+    stem = name[: ending.start()]
+    return Name((stem if ending[0][0] in "._-" else stem[:-1]).casefold(), role)
+
+
+def speaks_for_folder(name: str, folder: Path) -> bool:
+    is_archive_org_record = name == f"{folder.name}_meta.xml"
+    return is_archive_org_record or name.lower() == DSPACE_LIST or bool(_ENDING.match(name))
+
+
+def _listing(folder: Path) -> tuple[list[str], list[str]]:
+    """The names of its files and of its folders."""
+    files, folders = list[str](), list[str]()
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.startswith((".", "~$")):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.name)
+                elif entry.is_file() if not entry.is_symlink() else os.path.isfile(entry):  # noqa: PTH113
+                    files.append(entry.name)
+    except OSError:  # the scan reports it
+        return [], []
+    return sorted(files), sorted(folders)
+
+
+def _is_bag(folder: Path) -> bool:
+    return os.path.isfile(folder / BAG_DECLARATION)  # noqa: PTH113 (it bears any fault)
+
+
+class Neighbourhoods:
+    """Finds the files whose part in an item may depend on those that have changed."""
+
+    def __init__(self, root: Path, enters: Callable[[Path], bool] = lambda _: True) -> None:
+        self._root, self._enters = root, enters
+        self._bags_done: set[Path] = set()
+
+    def around(self, folder: Path, changed: Collection[str]) -> Iterator[list[Path]]:
+        """Each list is a bag, a folder, or the files of one stem. None is given twice."""
+        upwards = (up for up in (folder, *folder.parents) if up.is_relative_to(self._root))
+        if bag := next(filter(_is_bag, upwards), folder if BAG_DECLARATION in changed else None):
+            if bag not in self._bags_done:
+                self._bags_done.add(bag)
+                yield self._files_under(bag)
+            return
+        names, _ = _listing(folder)
+        if any(speaks_for_folder(name, folder) for name in (*names, *changed)):
+            yield [folder / name for name in names]
+            return
+        stems, families = {parse(name).stem for name in changed}, defaultdict[str, list[Path]](list)
+        starts = tuple(stems) if len(stems) <= _FEW_STEMS else ""  # quicker than parsing each name
+        for name in names:
+            if name.casefold().startswith(starts) and (stem := parse(name).stem) in stems:
+                families[stem].append(folder / name)
+        yield from families.values()
+
+    def _files_under(self, bag: Path) -> list[Path]:
+        found, waiting = list[Path](), [bag]
+        while waiting:
+            folder = waiting.pop()
+            files, folders = _listing(folder)
+            found += (folder / name for name in files)
+            inner = (folder / name for name in reversed(folders))
+            waiting += (one for one in inner if self._enters(one) and not _is_bag(one))
+        return found
