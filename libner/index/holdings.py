@@ -95,9 +95,9 @@ class KnownFile(NamedTuple):
     digest: str | None
     size: int
     id: int
-    message: str | None = None
     item: str | None
     stands_in: str | None
+    message: str | None = None
 
     @property
     def format_names(self) -> list[str]:
