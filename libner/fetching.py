@@ -6,9 +6,11 @@ import re
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
+from urllib.parse import quote, urljoin
 
 from libner.errors import LibnerError
 from libner.printing import printable
@@ -86,6 +88,18 @@ def without_credentials(url: str) -> str:
     return _SECRET.sub("", _USER.sub("", url, count=1)).rstrip("?&")
 
 
+def joined(base: str, link: str) -> str:
+    """A link as a whole address, with no password and no fragment."""
+    with suppress(ValueError):  # it is refused when it is followed
+        link = urljoin(base, link.strip())
+    return _USER.sub("", link, count=1).partition("#")[0]
+
+
+def user_agent(manners: Manners) -> str:
+    contact = quote(manners.contact or "", safe="@:/+ ;,<>")
+    return f"libner/{version('libner')}" + f" ({contact})" * bool(contact)
+
+
 class Pace:
     """Keeps requests apart."""
 
@@ -115,10 +129,9 @@ class Client:
             raise NotAllowedError(re.sub(r"[^/]*:[^/].*@", "", address), None) from None
         self._manners, self._on_wait, self._pace = manners, on_wait, Pace(manners.rate)
         self._allowed = [re.sub(r"\A\w+://|/.*", "", h.lower()) for h in manners.allowed_hosts]
-        contact = f" ({printable(manners.contact).strip()})" if manners.contact else ""
-        agent = f"libner/{version('libner')}{contact}".encode()
         self._http = httpx.Client(
-            headers={b"User-Agent": agent, b"Accept-Encoding": b"gzip"}, timeout=manners.timeout
+            headers={"User-Agent": user_agent(manners), "Accept-Encoding": "gzip"},
+            timeout=manners.timeout,
         )
 
     def __enter__(self) -> Self:
@@ -214,7 +227,7 @@ class Client:
     def _receive(self, response: "httpx.Response", file: IO[bytes]) -> Reply:
         reply = Reply(str(response.url), response.status_code, response.headers, b"")
         if reply.status in _PASSING_STATUSES:
-            wait = _retry_after(reply.headers)
+            wait = retry_after(reply.headers)
             cause = f"answered HTTP {reply.status} {response.reason_phrase}".strip()
             asks = "" if wait is None else f" and asks for a pause of {wait:.0f} s"
             raise UnavailableError(reply.url, cause + asks, wait)
@@ -275,7 +288,7 @@ def _inflated(pieces: Iterator[bytes]) -> Iterator[bytes]:
         raise zlib.error("its compressed body breaks off")
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     """A date is counted from the server's own clock."""
     asked = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked):
