@@ -51,6 +51,7 @@ class Reply(NamedTuple):
 class FetchError(LibnerError):
     def __init__(self, url: str, cause: str) -> None:
         super().__init__(printable(f"{without_credentials(url)[:300]} {cause}."))
+        self.url = url
 
 
 class UnavailableError(FetchError):
@@ -58,7 +59,7 @@ class UnavailableError(FetchError):
 
     def __init__(self, url: str, cause: str, wait: float | None = None) -> None:
         super().__init__(url, cause)
-        self.cause, self.wait = cause, wait
+        self.wait = wait
 
 
 class StatusError(FetchError):

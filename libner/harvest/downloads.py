@@ -10,11 +10,10 @@ from libner.fetching import (
     FetchError,
     NotAllowedError,
     Reply,
-    TooLargeError,
     UnavailableError,
 )
 from libner.harvest.ledger import File
-from libner.harvest.mirror import BrokenOffError, Mirror
+from libner.harvest.mirror import BrokenOffError, Mirror, with_remedy
 from libner.harvest.naming import mark
 
 WEEK = 7 * 86_400
@@ -44,32 +43,37 @@ class Faults:
         """Whether the next harvest should try again."""
         if isinstance(error, NotAllowedError):
             self._report.other_hosts.update(filter(None, [error.host]))
-            return False
+            if error.url == url:  # a redirect may be to a notice that will pass
+                return False
         if isinstance(error, UnavailableError):
             self._report.met_passing_fault = True
             self._asked_for_a_pause |= error.wait is not None
             self._report.fail(str(error))
             return True
         since = self._mirror.ledger.refused_since(key, mark(url))
-        if since is None or is_held:
-            remedy = " See --max-size." * isinstance(error, TooLargeError)
-            self._report.fail(f"{error}{remedy}{' The earlier copy stays.' * is_held}")
-            return True
-        self._report.counts["refused_before"] += 1
-        return time.time() < since + WEEK
+        if is_held or (since is None and not isinstance(error, NotAllowedError)):
+            self._report.fail(with_remedy(error) + " The earlier copy stays." * is_held)
+        elif not isinstance(error, NotAllowedError):
+            self._report.counts["refused_before"] += 1
+        return is_held or since is None or time.time() < since + WEEK
 
     @property
     def must_stop(self) -> bool:
         return self._asked_for_a_pause or self._faulty_in_a_row >= _MOST_FAULTY_ITEMS_IN_A_ROW
 
-    def end_item(self, met_passing_fault: bool) -> None:
-        self._faulty_in_a_row = self._faulty_in_a_row + 1 if met_passing_fault else 0
+    def end_item(self, key: str, met_passing_fault: bool) -> None:
+        """What failed last time too says nothing of the server, and must not stop each harvest."""
+        if not met_passing_fault:
+            self._faulty_in_a_row = 0
+            self._mirror.ledger.forget_refusal(key, "")
+        elif self._mirror.ledger.refused_since(key, "") is None:
+            self._faulty_in_a_row += 1
         if self.must_stop:
             raise BrokenOffError("The server is not available now.")
 
 
 class Downloads:
-    """They wait in the mirror's state until all have come, and outlive a harvest that is stopped."""
+    """They wait out of sight until all have come, and outlive a harvest that is stopped."""
 
     def __init__(
         self, mirror: Mirror, client: Client, faults: Faults, key: str, version: str

@@ -136,7 +136,7 @@ def fetch_all(mirror: Mirror, client: Client, address: str) -> None:
         downloads = Downloads(mirror, client, faults, item.key, item.version)
         _FullText(mirror, client, address, item, downloads).fetch()
         mirror.report.advance()
-        faults.end_item(downloads.passing_faults > 0)
+        faults.end_item(item.key, downloads.passing_faults > 0)
 
 
 class _FullText:

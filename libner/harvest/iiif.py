@@ -117,8 +117,9 @@ class _Walk:
             except FetchError as error:
                 self._unread.append(error)
                 self._faults.note("", url, error)
-                self._faults.end_item(isinstance(error, UnavailableError))
+                self._faults.end_item(mark(url), isinstance(error, UnavailableError))
                 continue
+            self._faults.end_item(mark(url), met_passing_fault=False)
             is_manifest = kind_of(resource) == "manifest"  # which its list did not say
             found = [("manifest", url)] if is_manifest else list(members(resource, listing.url))
             new = sum(self._meet(link) for kind, link in found if kind == "manifest")
@@ -162,14 +163,14 @@ class _Walk:
             item = item._replace(notes=validators(reply) if manifest else item.notes)
         except FetchError as error:
             if isinstance(error, NotAllowedError) and not item.version:
-                self._unread[1:] = [error]  # it may be one that we hold, at a new address
+                self._unread = self._unread or [error]  # one of ours may have moved
             self._faults.note(item.key, url, error, is_held=bool(item.version))
             item, met_passing_fault = (
                 item._replace(settled=None),
                 isinstance(error, UnavailableError),
             )
         self._ledger.set_item(item)
-        self._faults.end_item(met_passing_fault)
+        self._faults.end_item(item.key, met_passing_fault)
 
     def _manifest(self, reply: Reply) -> Manifest:
         resource = _resource(reply)

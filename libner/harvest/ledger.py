@@ -50,6 +50,13 @@ class Ledger:
     def close(self) -> None:
         self._database.close()
 
+    def clear(self) -> None:
+        for table in ("facts", "items", "listed", "refusals"):
+            self._run(f"DELETE FROM {table}")
+
+    def has_files(self) -> bool:
+        return bool(self._run("SELECT 1 FROM files LIMIT 1").fetchall())
+
     def fact(self, name: str) -> Any:
         row = self._run("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return row and json.loads(row[0])
@@ -136,6 +143,9 @@ class Ledger:
             return float(row[0])
         self._run("INSERT INTO refusals VALUES (?, ?, ?)", (key, source, time.time()))
         return None
+
+    def forget_refusal(self, key: str, source: str) -> None:
+        self._run("DELETE FROM refusals WHERE key = ? AND source = ?", (key, source))
 
     def _set_aside(self, query: str, *values: object) -> tuple[int, Iterator[Any]]:
         """Rows that stay as they are while their tables are changed."""

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from filelock import FileLock, Timeout
 
 from libner.errors import IndexBusyError, LibnerError
-from libner.fetching import UnavailableError
+from libner.fetching import FetchError, NotAllowedError, TooLargeError, UnavailableError
 from libner.harvest.ledger import File, Ledger
 from libner.harvest.report import Report
 from libner.harvest.settings import Settings
@@ -32,6 +32,12 @@ class InTheWayError(LibnerError):
         )
 
 
+def with_remedy(error: FetchError) -> str:
+    if isinstance(error, NotAllowedError) and error.host:
+        return f"{error} If you trust it, give --allow-host {error.host}."
+    return f"{error}{' See --max-size.' * isinstance(error, TooLargeError)}"
+
+
 @contextmanager
 def open_mirror(
     folder: Path, source: str, settings: Settings, report: Report
@@ -45,10 +51,10 @@ def open_mirror(
             closing(Ledger(folder / STATE / "ledger")) as ledger,
         ):
             known = ledger.fact("source")
-            if known and _plain(known) != _plain(source) and ledger.count_items():
-                raise LibnerError(f"{folder} mirrors {known}: give {source} a folder of its own.")
-            if not ledger.count_items():  # what was noted may be of an address that was mistyped
-                ledger.set_fact("progress", None)
+            if known and _plain(known) != _plain(source):
+                if ledger.has_files():
+                    raise LibnerError(f"{folder} mirrors {known}: give {source} another folder.")
+                ledger.clear()  # the first address was mistyped
             ledger.set_fact("source", source)
             try:
                 yield Mirror(folder, ledger, settings, report)
@@ -56,6 +62,8 @@ def open_mirror(
                 raise LibnerError(
                     f"{error} Nothing was removed, and the same command goes on from here."
                 ) from None
+            except FetchError as error:
+                raise LibnerError(with_remedy(error)) from None
     except Timeout:
         raise IndexBusyError(f"Another harvest is writing to {folder}: let it finish.") from None
     except sqlite3.DatabaseError as error:
@@ -167,19 +175,16 @@ class Mirror:
             last_key = key
         if not self.report.met_passing_fault:
             shutil.rmtree(self.arriving)
-        if self.report.other_hosts and not any(self.ledger.paths()):
+        if self.report.other_hosts and not self.ledger.has_files():
             self.report.fail("nothing could be mirrored from the host that was given.")
 
     def _remove(self, path: str) -> None:
-        target = self.folder / path
-        if not self._obstacle(path) and target.exists():
-            if _digest(target) in {file.digest for file in self.ledger.files_at(path)}:
-                target.unlink()
-            else:
-                self.report.fail(
-                    f"{target} has left the repository, but was changed here and stays."
-                )
-        with suppress(OSError):  # the first that is not empty
-            for parent in PurePosixPath(path).parents[:-1]:
-                (self.folder / parent).rmdir()
+        target, ours = self.folder / path, {file.digest for file in self.ledger.files_at(path)}
+        if self._obstacle(path) or (target.exists() and _digest(target) not in ours):
+            self.report.fail(f"{target} has left the repository, but was changed here and stays.")
+        else:
+            target.unlink(missing_ok=True)
+            with suppress(OSError):  # at the first that is not empty
+                for parent in PurePosixPath(path).parents[:-1]:
+                    (self.folder / parent).rmdir()
         self.ledger.forget_file(path)

@@ -27,6 +27,7 @@ from libner.harvest.settings import Settings
 
 _UNSAFE = re.compile(rf"[\x00-\x1f\x7f\\]|\A(\.{{0,2}}|{re.escape(STATE)})\Z", re.IGNORECASE)
 _LONGEST_NAME = 255  # bytes
+_DEEPEST = 50
 _REMEDIES = {
     "NoSuchBucket": "check its name and --endpoint-url",
     "AccessDenied": "give keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE",
@@ -117,7 +118,7 @@ class _Bucket:
                 self._note(key, [f"{entry.get('ETag')} {size} {entry.get('LastModified')}", size])
         self._ledger.end_round("", self._mirror.harvest)
         self._mirror.withdraw_unlisted()
-        if not self._ledger.count_items() and not any(self._ledger.dropped()):
+        if not self._ledger.count_items() and not self._ledger.has_files():
             raise LibnerError(f"There is nothing under s3://{self._name}/{self._prefix}.")
         count, items = self._ledger.unsettled(self._mirror.settings.reach, self._mirror.harvest)
         self._report.begin("Fetching", count)
@@ -172,7 +173,7 @@ class _Bucket:
             self._faults.note(item.key, url, error, is_held=bool(item.version))
             met_passing_fault = isinstance(error, UnavailableError)
         self._ledger.set_item(item)
-        self._faults.end_item(met_passing_fault)
+        self._faults.end_item(item.key, met_passing_fault)
 
     def _download(self, url: str, key: str, size: int) -> Path:
         megabytes, arrived = (
@@ -193,8 +194,8 @@ class _Bucket:
 
     def _path(self, key: str) -> str:
         """A bucket can hold both `a` and `a/b`, which a disk cannot: the later is named aside."""
-        path = PurePosixPath()
-        *folders, name = map(_safe, key.removeprefix(self._prefix).split("/"))
+        path, steps = PurePosixPath(), key.removeprefix(self._prefix).split("/")
+        *folders, name = map(_safe, steps if len(steps) < _DEEPEST else [_aside(key)])
         for folder in folders:
             path /= _aside(folder) if self._ledger.files_at(str(path / folder)) else folder
         others = [file for file in self._ledger.files_at(str(path / name)) if file.key != key]

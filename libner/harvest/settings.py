@@ -9,7 +9,7 @@ WEB_RATE, S3_RATE = 4.0, 100.0  # requests a second
 
 @dataclass(frozen=True)
 class Settings:
-    manners: Manners = Manners(rate=WEB_RATE)
+    manners: Manners
     full: bool = False  # ask again for what seems unchanged
     allow_mass_removal: bool = False
 
