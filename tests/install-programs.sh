@@ -1,6 +1,17 @@
 #!/bin/sh
-# Install what the tests start, if it is missing: a Postgres server, Chromium and LibreOffice.
+# Install what the tests start, if it is missing: SeaweedFS, a Postgres server, Chromium and LibreOffice.
 set -eu
+# Debian has no SeaweedFS.
+if ! command -v weed >/dev/null && [ ! -x .venv/seaweedfs/bin/weed ]; then
+    if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        echo "The S3 tests need SeaweedFS: put its program 'weed' on PATH, or install" \
+            "micromamba, mamba or conda, with which this script fetches it from conda-forge." >&2
+        exit 1
+    fi
+    "$conda" create --yes --quiet --prefix "$PWD/.venv/seaweedfs" --override-channels \
+        --channel conda-forge seaweedfs
+fi
+
 missing=
 PATH=$PATH:.venv/postgres/bin
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || missing=postgresql

@@ -108,7 +108,7 @@ def _addresses(element: etree._Element) -> Iterator[str]:
     links = (v for name, v in element.attrib.items() if re.search(r"(\A|\})h?ref\Z", name))
     for value in (element.text or "", *links):
         if re.match(r"\s*https?://", value, re.IGNORECASE) and not value.endswith("/license.txt"):
-            yield from re.split(r";?\s+(?=https?://)", value.strip())
+            yield from re.split(r";? (?=https?://)", " ".join(value.split()))
 
 
 def _file_name(url: str) -> PurePosixPath:
@@ -196,7 +196,9 @@ class _FullText:
     def _name_unless_page(self, reply: Reply, arrived: Path) -> str | None:
         if not is_web_page(beginning(reply, arrived)) and "html" not in media_type(reply):
             return self._name_of_file(reply, arrived)
-        page = etree.fromstring(arrived.read_bytes() + b"<p>", _parser_for(reply))
+        page = etree.parse(arrived, _parser_for(reply)).getroot()
+        if page is None:
+            raise not_as_asked(reply, b"", "a page")
         self._found = list(dict.fromkeys(_files_on(reply, page)))
         is_described = page.xpath("//meta[@name='citation_title' or @name='DC.title']")
         heading = " ".join(page.xpath("//title//text() | //h1//text()"))

@@ -8,7 +8,6 @@ from pathlib import Path
 from libner.fetching import (
     Client,
     FetchError,
-    NotAllowedError,
     Reply,
     UnavailableError,
     without_credentials,
@@ -57,7 +56,9 @@ def harvest_iiif(
 def _resource(reply: Reply) -> Json:
     try:
         resource = json.loads(reply.body)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if reply.body.lstrip().startswith(b"{"):
+            raise UnavailableError(reply.url, f"sent JSON that is broken ({error})") from None
         resource = None
     if not isinstance(resource, dict) or kind_of(resource) not in _KINDS:
         raise not_as_asked(reply, reply.body, "an IIIF collection or manifest")
@@ -162,8 +163,6 @@ class _Walk:
                 item, met_passing_fault = self._store(item, manifest)
             item = item._replace(notes=validators(reply) if manifest else item.notes)
         except FetchError as error:
-            if isinstance(error, NotAllowedError) and not item.version:
-                self._unread = self._unread or [error]  # one of ours may have moved
             self._faults.note(item.key, url, error, is_held=bool(item.version))
             item, met_passing_fault = (
                 item._replace(settled=None),
@@ -190,8 +189,8 @@ class _Walk:
         item, met_passing_fault = item._replace(settled=None), downloads.passing_faults > 0
         if met_passing_fault and downloads.would_lose_files:
             return item, True
-        if not pages and downloads.held_paths:
-            raise FetchError(manifest.address, "has no pages now")
+        if downloads.held_paths and not downloads.paths and (downloads.is_partial or not pages):
+            raise FetchError(manifest.address, "has no pages within reach now")
         try:
             has_changed = downloads.place()
             has_changed |= self._mirror.write(key, f"{folder}/mets.xml", mets_of(manifest, pages))

@@ -175,8 +175,9 @@ class Mirror:
             last_key = key
         if not self.report.met_passing_fault:
             shutil.rmtree(self.arriving)
-        if self.report.other_hosts and not self.ledger.has_files():
-            self.report.fail("nothing could be mirrored from the host that was given.")
+        has_passed_over = self.report.other_hosts or self.report.counts["refused_before"]
+        if has_passed_over and not self.ledger.has_files():
+            self.report.fail("nothing could be mirrored: all is refused, or needs --allow-host.")
 
     def _remove(self, path: str) -> None:
         target, ours = self.folder / path, {file.digest for file in self.ledger.files_at(path)}

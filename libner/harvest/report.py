@@ -66,13 +66,6 @@ class Report:
         names = (*_ITEM_COUNTS, "failed", "downloads", "bytes", *_REMARKS)
         return {name: self.counts[name] for name in names} | {"other_hosts": self.other_hosts}
 
-    def hosts_remark(self) -> str:
-        hosts = ", ".join(f"{host} ({n:,})" for host, n in self.other_hosts.most_common(8))
-        return (
-            f"Links to other hosts were not followed: {hosts}. "
-            "Give --allow-host HOST for each that you trust."
-        )
-
     def summarise(self) -> None:
         counts = self.counts
         items = ", ".join(f"{counts[name]:,} {name}" for name in _ITEM_COUNTS if counts[name])
@@ -83,4 +76,8 @@ class Report:
             if counts[name]:
                 self.note(remark.format(counts[name]))
         if self.other_hosts:
-            self.note(self.hosts_remark())
+            hosts = ", ".join(f"{host} ({n:,})" for host, n in self.other_hosts.most_common(8))
+            self.note(
+                f"Links to other hosts were not followed: {hosts}. "
+                "Give --allow-host HOST for each that you trust."
+            )

@@ -31,9 +31,15 @@ class Mirror:
     def harvest(self, kind, address, *options, status=0):
         """Its counts that are not 0. What it said is kept in `said`."""
         brisk = ("--rate", 10_000, "--retries", 0, "--json")
-        result = self._libner("harvest", kind, address, self.folder, *brisk, *options, status=status)
+        result = self._libner(
+            "harvest", kind, address, self.folder, *brisk, *options, status=status
+        )
         self.said = result.stderr
-        return {name: n for name, n in json.loads(result.stdout or "{}").items() if n and name != "bytes"}
+        return {
+            name: n
+            for name, n in json.loads(result.stdout or "{}").items()
+            if n and name != "bytes"
+        }
 
     def files(self, pattern="*"):
         found = (path for path in self.folder.rglob(pattern) if path.is_file())

@@ -75,7 +75,7 @@ class Repository:
         return Answer(self.reply(f'<error code="{code}"/>'), status=422)
 
     def _list(self, asked):
-        start = 0
+        start, asked = 0, {name: value for name, value in asked.items() if name != "api_key"}
         if token := asked.get("resumptionToken"):
             if "metadataPrefix" in asked:
                 return self.error("badArgument")

@@ -12,7 +12,9 @@ from pathlib import Path
 import httpx
 
 KEYS = {"AWS_ACCESS_KEY_ID": "librarian", "AWS_SECRET_ACCESS_KEY": "open-sesame"}
-_PORTS = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+_PORTS = [
+    f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")
+]
 _IDENTITIES = [
     {
         "name": "librarian",
@@ -39,14 +41,17 @@ def s3_server(folder):
     (folder / "identities.json").write_text(json.dumps({"identities": _IDENTITIES}))
     options = (
         "server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3 -s3.config=identities.json "
-        "-s3.port.iceberg=0 -master.telemetry=false -master.volumeSizeLimitMB=8 -volume.max=100 "
+        "-s3.port.iceberg=0 -master.telemetry=false -master.peers=none "
+        "-master.volumeSizeLimitMB=1000 -volume.max=100 "
         "-volume.minFreeSpace=0 -filer.localSocket=filer.sock -s3.localSocket=s3.sock"
-    ).split()
-    options += [f"-{name}={port}" for name, port in zip(_PORTS, ports, strict=True)]
+    ) + "".join(f" -{name}={port}" for name, port in zip(_PORTS, ports, strict=True))
+    command = [_program(), *options.split()]
+    # A bucket's second volume would keep the tests waiting for 15 seconds.
+    settings = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     url, log = f"http://127.0.0.1:{ports[0]}", folder / "log"
     with (
         log.open("w") as output,
-        subprocess.Popen([_program(), *options], cwd=folder, stdout=output, stderr=output) as weed,
+        subprocess.Popen(command, cwd=folder, env=settings, stdout=output, stderr=output) as weed,
         httpx.Client(trust_env=False) as client,
     ):
         try:

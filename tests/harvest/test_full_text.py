@@ -46,7 +46,11 @@ def test_files_come_on_request_once_and_go_with_their_record(
     assert len(mirror.files()) == 4 and len({path.parent for path in mirror.files()}) == 1
     assert "Soundings" in mirror.files("DC.xml")[0].read_text()
     assert harvest() == {}
-    assert [path for path in server.paths() if path != "/oai"] == ["/a/bay.pdf", "/b/bay.pdf", "/DC.xml"]
+    assert [path for path in server.paths() if path != "/oai"] == [
+        "/a/bay.pdf",
+        "/b/bay.pdf",
+        "/DC.xml",
+    ]
 
     before = mirror.snapshot()
     put("/a/bay.pdf")
@@ -119,9 +123,10 @@ def test_a_file_that_fails_leaves_the_earlier_one_and_is_tried_again(
     assert mirror.files("*.pdf")[0].read_bytes().endswith(b"revised")
 
 
-def test_a_landing_page_under_maintenance_is_visited_again(server, mirror, put, harvest):
+@pytest.mark.parametrize("bad", [MAINTENANCE, Answer("", headers={"Content-Type": "text/html"})])
+def test_a_landing_page_under_maintenance_is_visited_again(server, mirror, put, harvest, bad):
     page = landing('<meta name="citation_pdf_url" content="/bay.pdf">')
-    server.routes |= {"/item": [MAINTENANCE, page, landing()], "/bay.pdf": PDF}
+    server.routes |= {"/item": [bad, page, landing()], "/bay.pdf": PDF}
     put("/item")
     harvest(status=3)
     assert harvest() == {"downloads": 1}
@@ -136,7 +141,8 @@ def test_a_refusal_is_reported_once_and_tried_for_a_week(server, put, harvest, m
     put("/bay.pdf")
     harvest(status=3)
     assert harvest()["refused_before"] == 1
-    monkeypatch.setattr(time, "time", lambda later=time.time() + 8 * 86_400: later)
+    later = time.time() + 8 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
     harvest()
     assert harvest() == {}
     server.routes["/bay.pdf"] = PDF

@@ -28,10 +28,15 @@ def version_2(name, pages=2, **more):
     canvases = [
         {
             "label": f"p. {page}",
-            "images": [{"resource": {"@id": "/small.jpg", "service": {"@id": f"/image/{name}{page}"}}}],
+            "images": [
+                {"resource": {"@id": "/small.jpg", "service": {"@id": f"/image/{name}{page}"}}}
+            ],
             "seeAlso": [
                 {"@id": "/other.xml", "format": "application/xml"},
-                {"@id": f"/alto/{name}{page}.jp2", "profile": "https://www.loc.gov/standards/alto/"},
+                {
+                    "@id": f"/alto/{name}{page}.jp2",
+                    "profile": "https://www.loc.gov/standards/alto/",
+                },
             ],
         }
         for page in range(1, pages + 1)
@@ -81,7 +86,9 @@ def harvest(library, mirror):
 
 def described(fields=(), **more):
     metadata = [{"label": label, "value": value} for label, value in fields]
-    manifest = read_manifest(version_2("Log", 0, metadata=metadata, **more), "http://quay.example/m")
+    manifest = read_manifest(
+        version_2("Log", 0, metadata=metadata, **more), "http://quay.example/m"
+    )
     return etree.fromstring(mets_of(manifest, []))
 
 
@@ -90,7 +97,11 @@ def test_each_manifest_of_paged_nested_and_cyclic_collections_is_one_document(
 ):
     library.list(first={"@id": "/page-1"}, total=4)
     library.list("a", path="/page-1", next="/page-2", collections=["/top", {"@id": "/inner"}])
-    items = [{"id": "/a", "type": "Manifest"}, {"id": "/d"}, {"id": "/page-1", "type": "Collection"}]
+    items = [
+        {"id": "/a", "type": "Manifest"},
+        {"id": "/d"},
+        {"id": "/page-1", "type": "Collection"},
+    ]
     library.put("/inner", {"type": "Collection", "items": items})
     fields = [
         {"label": {"en": ["Publication/creation"]}, "value": {"none": ["Tenby : Orr, 1871."]}},
@@ -111,7 +122,9 @@ def test_each_manifest_of_paged_nested_and_cyclic_collections_is_one_document(
     ]
     mets = etree.parse(mirror.files("mets.xml")[0])
     assert mets.xpath("//@ORDERLABEL") == ["p. 1", "p. 2"]
-    services = "//*[@USE='IIIF']/*[@MIMETYPE='application/vnd.kitodo.iiif']/*/@*[local-name()='href']"
+    services = (
+        "//*[@USE='IIIF']/*[@MIMETYPE='application/vnd.kitodo.iiif']/*/@*[local-name()='href']"
+    )
     assert mets.xpath(services) == [f"{server.url}/image/a1", f"{server.url}/image/a2"]
 
 
@@ -272,3 +285,11 @@ def test_no_shape_of_json_breaks_the_reading():
         manifest = read_manifest(resource, "http://quay.example/")
         mets = mets_of(manifest, [PageFiles(None, None)] * len(manifest.canvases))
         assert len(etree.fromstring(mets).xpath("//*[@TYPE='page']")) == len(manifest.canvases)
+
+
+def test_text_that_moves_out_of_reach_stays(library, mirror, harvest):
+    harvest()
+    before = mirror.snapshot()
+    library.put("/a", version_2("absent"))
+    harvest(status=3)
+    assert mirror.snapshot() == before

@@ -17,7 +17,8 @@ from tests.web_server import Answer
 MODS = '<mods xmlns="http://www.loc.gov/mods/v3"><titleInfo><title>Tides</title></titleInfo></mods>'
 MARC = (
     '<record xmlns="http://www.loc.gov/MARC21/slim"><leader>00000nam a2200000 a 4500</leader>'
-    '<datafield tag="245" ind1="0" ind2="0"><subfield code="a">Tides</subfield></datafield></record>'
+    '<datafield tag="245" ind1="0" ind2="0"><subfield code="a">Tides</subfield></datafield>'
+    "</record>"
 )
 
 
@@ -159,7 +160,8 @@ def test_deletions_that_are_not_announced_show_in_a_weekly_whole_list(
     harvest()
     del repository.records["oai:quay:3"]
     assert harvest() == {}
-    monkeypatch.setattr(time, "time", lambda later=time.time() + 8 * 86_400: later)
+    later = time.time() + 8 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
     assert harvest() == {"unchanged": 4, "removed": 1}
 
 
@@ -260,7 +262,7 @@ def test_a_running_harvest_shows_progress_bars_another_and_can_be_killed(
             first.kill()
             released.set()
     os.set_blocking(screen, False)
-    with open(screen, "rb") as shown, open(terminal, "wb"):
+    with os.fdopen(screen, "rb") as shown, os.fdopen(terminal, "wb"):
         assert b"Listing" in shown.read()
     assert harvest() == {"added": 3}
 

@@ -86,7 +86,11 @@ def test_a_mirror_follows_a_prefix(endpoint, mirror):
     for key in ("logs/old/c.txt", "logs/film.bin"):
         client.delete_object(Bucket="quay", Key=key)
     assert mirror.harvest(*command) == {"unchanged": 1, "updated": 1, "removed": 1, "downloads": 1}
-    assert sorted(path.name for path in mirror.folder.glob("[!.]*")) == ["1871", "b.txt", "mine.txt"]
+    assert sorted(path.name for path in mirror.folder.glob("[!.]*")) == [
+        "1871",
+        "b.txt",
+        "mine.txt",
+    ]
     assert len(before.items() & mirror.snapshot().items()) == 1
     assert not mirror.holds("open-sesame")
     mirror.harvest("s3", "s3://quay/logs-private", "--endpoint-url", endpoint, status=1)
@@ -112,7 +116,9 @@ def test_the_machines_role_is_sought_only_on_request(server, monkeypatch, is_ask
     for name in KEYS:
         monkeypatch.delenv(name)
     for provider in ("InstanceMetadataProvider", "ContainerProvider"):
-        monkeypatch.setattr(getattr(botocore.credentials, provider), "load", lambda p: sought.append(p))
+        monkeypatch.setattr(
+            getattr(botocore.credentials, provider), "load", lambda p: sought.append(p)
+        )
     connect(server.url, is_asked, Manners())
     assert bool(sought) == is_asked
 
