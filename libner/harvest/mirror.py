@@ -126,7 +126,7 @@ class Mirror:
 
     def _obstacle(self, path: str) -> Path | None:
         """A link might lead out of the folder."""
-        for inner in (path, *PurePosixPath(path).parents[:-1]):
+        for inner in (path, *map(str, PurePosixPath(path).parents[:-1])):
             step = self.folder / inner
             is_right = step.is_file() if inner == path else step.is_dir()
             if step.is_symlink() or (step.exists() and not is_right):

@@ -129,8 +129,8 @@ class _Bucket:
 
     def _entries(self) -> Iterator[dict[str, Any]]:
         """botocore would take a maintenance page for an empty list."""
-        url, further = f"s3://{self._name}/{self._prefix}", {}
-        tokens = set()
+        url, tokens = f"s3://{self._name}/{self._prefix}", set()
+        further: dict[str, str] = {}
         while True:
             with _as_fetch_error(url):
                 page = self._client.list_objects_v2(
