@@ -54,7 +54,8 @@ EXPORTS = {
     '7,https://example.org/7,Diary,"Lister, Anne^^Walker, Ann",1834,Secret,<p>At York.</p>,1\n'
     "8,,Secret,,,,,0\n",
     "omeka-s.csv": "o:id;url;o:is_public;dcterms:title;dcterms:creator;dcterms:created;"
-    "dcterms:description\n7;https://example.org/7;1;Diary;Lister, Anne | Walker, Ann;1834;At York.\n",
+    "dcterms:description\n"
+    "7;https://example.org/7;1;Diary;Lister, Anne | Walker, Ann;1834;At York.\n",
     "contentdm.txt": "Title\tCreator\tCreator\tDescription\tDate\tStaff Notes\tDate created\t"
     "Date modified\tURL\tCONTENTdm number\n"
     'Diary\tLister, Anne\tWalker, Ann\t"Home" At York.\t1834\tSecret\t2014-04-01\t2018-02-22\t'
