@@ -31,6 +31,9 @@ class Section(NamedTuple):
     date_end: str | None = None
 
 
+RECORD_SECTION = "Catalogue record"  # the title of the section that an item's record makes
+
+
 class Box(NamedTuple):
     """In fractions of the page, from its top left corner."""
 

@@ -28,6 +28,11 @@ def has_held(connection: Connection) -> bool:
     return bool(connection.scalar(select(exists().select_from(held_documents))))
 
 
+def held_among(connection: Connection, ids: Iterable[int]) -> set[int]:
+    own = held_documents.c.document_id
+    return set(connection.scalars(select(own).where(among(connection, own, ids))))
+
+
 def holding(connection: Connection) -> set[int]:
     """The ids of the collections that hold such documents back."""
     return set(connection.scalars(select(holding_collections.c.collection_id)))

@@ -17,6 +17,8 @@ from libner.index.corrections.confined import Confinements
 from libner.index.corrections.rules import Key, anchored_in, anchored_spans
 from libner.index.entities import Spelling
 from libner.index.fulltext import text_of
+from libner.index.held import held_among
+from libner.index.sections import record_starts
 from libner.index.tables import (
     collections,
     corrections,
@@ -369,8 +371,10 @@ def _as_tagged(row: MentionRow) -> Mention:
 def _rebuilt(
     connection: Connection, batch: Sequence[Row[Any]], stored: Mapping[int, _Rows]
 ) -> list[tuple[Row[Any], Document]]:
-    found = {}
-    for row in batch:
+    # A held document counts as blank, so that not even a listed name is found in it.
+    held = held_among(connection, (row.id for row in batch))
+    found = {row.id: Document(row.format, "") for row in batch if row.id in held}
+    for row in (row for row in batch if row.id not in held):
         metadata = Metadata(*(getattr(row, name) for name in METADATA_FIELDS))
         document = found[row.id] = Document(
             row.format, text_of(connection, row.id), row.record, metadata
@@ -382,6 +386,8 @@ def _rebuilt(
     query = select(pages).where(among(connection, pages.c.document_id, found))
     for page in connection.execute(query.order_by(*pages.primary_key)):
         found[page.document_id].layout.pages.append(Page(*page[2:]))
+    for key, start in record_starts(connection, found).items():
+        found[key].layout.record_start = start
     return [(row, found[row.id]) for row in batch]
 
 

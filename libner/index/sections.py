@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
+from libner.documents import RECORD_SECTION
 from libner.index.bulk import among
 from libner.index.tables import documents, mentions, sections
 
@@ -37,6 +38,13 @@ def sections_at(connection: Connection, places: Iterable[Place]) -> dict[Place, 
             if row and any(row):
                 found[document, at] = row._asdict()
     return found
+
+
+def record_starts(connection: Connection, document_ids: Iterable[int]) -> dict[int, int]:
+    """Of those that end in their item's record."""
+    theirs = among(connection, sections.c.document_id, document_ids)
+    query = select(*sections.c["document_id", "start_offset"]).where(theirs)
+    return dict(connection.execute(query.where(sections.c.title == RECORD_SECTION)).all())
 
 
 def _periods_by_component(

@@ -32,6 +32,7 @@ def upgraded(db, tmp_path):
 
 def test_the_public_sees_nothing_until_they_are_opened(libner, upgraded, serve):
     libner("collection", "open", "--unrestricted", "--db", upgraded)
+    libner("curate", "add", "LOC:Wexford", "--db", upgraded)
     site = serve(upgraded)
     for path in ("/", "/api/search", "/api/entities?limit=200", "/download/jsonl"):
         assert secrets(site.get(path).raise_for_status().text) == []

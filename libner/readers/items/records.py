@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lxml import etree
 
-from libner.documents import PARAGRAPH_BREAK, Document, Mention, Section
+from libner.documents import PARAGRAPH_BREAK, RECORD_SECTION, Document, Mention, Section
 from libner.readers.formats import catalogue, format_of
 from libner.readers.formats.records import Field, Record, dublin_core
 from libner.readers.items.filenames import BAG_RECORD, DSPACE_HANDLE
@@ -16,8 +16,6 @@ from libner.readers.markup.trees import Element, parse_xml, text_at, texts_at
 from libner.readers.sniffing import kind_of
 from libner.readers.source import NoTextError, Source, UnreadableError, UnsupportedError
 from libner.readers.spans import describe, is_url, merged
-
-SECTION_TITLE = "Catalogue record"
 
 _LARGEST_BYTES = 5_000_000  # a sidecar is read in the run's own process
 _LONGEST_TITLE = 200
@@ -174,7 +172,7 @@ def append_record(document: Document, record: Document) -> None:
     )
     if len(document.text) > end:
         document.layout.record_start = start = end + len(PARAGRAPH_BREAK)
-        document.layout.sections.append(Section(start, title=SECTION_TITLE))
+        document.layout.sections.append(Section(start, title=RECORD_SECTION))
 
 
 def is_closed(source: Source) -> bool:

@@ -70,6 +70,7 @@ def reject(libner, db, path, name):
 
 def test_the_record_is_searchable_and_a_change_to_it_updates_the_item(libner, db, item, run):
     assert run(db) == {"added": 1}
+    libner("curate", "add", "LOC:Orkney", "--db", db)  # which works from the stored text
     [document] = libner.export(db)
     pages = {mention["text"]: mention["page"] for mention in document["mentions"]}
     assert (pages["Agnes Thorne"], pages["Munro, Isla"], pages["Orkney"]) == (1, None, None)
