@@ -79,6 +79,7 @@ _LIMITS = {
     "unpacked_megabytes": ("--max-unpacked-size", "Largest content of a packed file, in MB."),
     "nesting": ("--max-nesting", "Deepest nesting of markup."),
     "pages": ("--max-pages", "Most pages in a file."),
+    "megapixels": ("--max-pixels", "Largest page image for OCR, in millions of pixels."),
     "seconds": ("--max-file-time", "Most seconds to read one file."),
     "memory_megabytes": ("--max-memory", "Most memory to read one file, in MB."),
 }

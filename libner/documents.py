@@ -78,6 +78,7 @@ class Layout:
         self.sections: list[Section] = []
         self.pages_without_text: list[int] = []  # the numbers of those that need OCR
         self.record_start: int | None = None  # of its item's record, which follows the last page
+        self.ocr_remedy: str | None = None  # what would have those read
         self._starts, self._ends = array("I"), array("I")
         self._lines, self._page_numbers = array("I"), array("I")
         self._edges = array("f")

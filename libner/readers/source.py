@@ -73,6 +73,7 @@ class Limits:
     pages: int = 20_000
     seconds: int = 1800  # enforced by the caller, which can end a reader that hangs
     memory_megabytes: int = 800  # likewise
+    megapixels: int = 150  # of one page image
 
     @property
     def file_bytes(self) -> int:
@@ -102,6 +103,10 @@ class Limits:
     def check_nesting(self, depth: int) -> None:
         if depth > self.nesting:
             raise _refusal(f"nesting limit of {self.nesting} levels", "--max-nesting")
+
+    def check_pixels(self, pixels: int) -> None:
+        if pixels > self.megapixels * 1_000_000:
+            raise _refusal(f"limit of {self.megapixels} million pixels a page", "--max-pixels")
 
     def check_pages(self, pages: int) -> None:
         if pages > self.pages:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from libner.dates import BEFORE_CHRIST, Dates, date_of_work, parse_dates
 from libner.documents import PARAGRAPH_BREAK, Box, Document, Layout, Mention, Metadata, Page, Role
@@ -37,9 +37,18 @@ class Edges(NamedTuple):
     bottom: float
 
 
+class PageImage(NamedTuple):
+    """The last three fields of a `Page`."""
+
+    kind: Literal["file", "pdf", "iiif", "url"]
+    place: str
+    frame: int | None = None
+
+
 class Folio(NamedTuple):
     number: int
     label: str | None = None
+    image: PageImage | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +113,8 @@ def compose(
 
 def _place(layout: Layout, span: Span, folio: Folio, start: int, end: int) -> None:
     if not layout.pages or layout.pages[-1].number != folio.number:
-        layout.pages.append(Page(start, folio.number, clean_line(folio.label)))
+        image = folio.image or (None, None, None)
+        layout.pages.append(Page(start, folio.number, clean_line(folio.label), *image))
     if span.edges:
         left, top, right, bottom = span.edges
         box = Box(folio.number, left, top, right - left, bottom - top)

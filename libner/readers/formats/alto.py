@@ -12,6 +12,7 @@ from libner.readers.cleaning import LINE_END_HYPHENS, SOFT_HYPHEN, TRUE_HYPHEN
 from libner.readers.layout.flow import spans_of_pages
 from libner.readers.layout.pages import Block, Line, Role, Sheet, Word, numbers, scaled, words_in
 from libner.readers.markup.trees import Element, inherited, parse_xml
+from libner.readers.ocr.neighbours import images_of_pages
 from libner.readers.source import Source
 from libner.readers.spans import Name, authority_uri, compose, describe_scan, entity_type
 
@@ -44,6 +45,9 @@ def sheets_of(source: Source, root: Element) -> list[Sheet]:
     if len(set(counted)) == len(sheets):
         for sheet, number in zip(sheets, counted, strict=True):
             sheet.number = number
+    named = root.findtext("description/sourceimageinformation/filename")
+    for sheet, image in zip(sheets, images_of_pages(source, [named] * len(sheets)), strict=True):
+        sheet.image = image
     return sheets
 
 

@@ -13,6 +13,7 @@ from libner.readers.layout.flow import spans_of_pages
 from libner.readers.layout.pages import Block, Line, Role, Sheet, Word, numbers, scaled, words_in
 from libner.readers.markup.browser import classes_of, parse_html
 from libner.readers.markup.trees import Element, inherited
+from libner.readers.ocr.neighbours import images_of_pages
 from libner.readers.source import Source
 from libner.readers.spans import Edges, compose, describe_scan
 
@@ -45,11 +46,11 @@ def read(source: Source) -> Iterator[Document]:
         for piece in _pieces(page)
     )
     metadata = describe_scan(source, prevailing_languages(texts))
-    yield compose("hocr", spans_of_pages(_sheets(pages)), metadata)
+    yield compose("hocr", spans_of_pages(_sheets(source, pages)), metadata)
 
 
 def sheets_of(source: Source, root: Element) -> list[Sheet]:
-    return _sheets(_pages(source, root))
+    return _sheets(source, _pages(source, root))
 
 
 def _pages(source: Source, root: Element) -> list[Element]:
@@ -69,12 +70,16 @@ def _drop_rivals(root: Element) -> None:
             element.text = element[0].tail = None
 
 
-def _sheets(pages: list[Element]) -> list[Sheet]:
+def _sheets(source: Source, pages: list[Element]) -> list[Sheet]:
     stated = [numbers(*_property(page, "ppageno")[:1]) for page in pages]
     counted = [int(number[0]) + 1 for number in stated if number and 0 <= number[0] < 1e6]
     if len(set(counted)) != len(pages):
         counted = list(range(1, len(pages) + 1))
-    return [_sheet(page, number) for page, number in zip(pages, counted, strict=True)]
+    sheets = [_sheet(page, number) for page, number in zip(pages, counted, strict=True)]
+    named = [" ".join(_property(page, "image")).strip("\"'") for page in pages]
+    for sheet, image in zip(sheets, images_of_pages(source, named), strict=True):
+        sheet.image = image
+    return sheets
 
 
 def _sheet(page: Element, number: int) -> Sheet:

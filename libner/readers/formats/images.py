@@ -1,14 +1,39 @@
-"""Page images."""
+"""Page images. A run of numbered ones is one document, which goes by the first of them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from libner.documents import Document
-from libner.readers.source import NoTextError, Source
+from libner.readers.layout.flow import spans_of_pages
+from libner.readers.ocr.neighbours import Series, text_beside
+from libner.readers.ocr.pages import ImageFile, finished, read_images
+from libner.readers.ocr.pictures import frames_of
+from libner.readers.source import Source, UnreadableError, UnsupportedError
+from libner.readers.spans import compose, describe_scan
+
+_CAMERA_RAW = (".dng", ".nef", ".cr2", ".arw", ".pef", ".srw", ".3fr", ".iiq")  # TIFF in name only
 
 
 def parts(source: Source) -> list[Source]:
-    return []
+    if text_beside(source):
+        return []
+    return [form for page in Series(source).pages() for form in page][1:]
+
+
+def _check_that_it_is_a_page(source: Source) -> None:
+    if source.suffix in _CAMERA_RAW:
+        raise UnsupportedError(f"libner does not read {source.suffix} files")
+    if text := text_beside(source):
+        raise UnsupportedError(f"it is a page image that belongs to {text.name!a}")
+    with suppress(UnreadableError):  # damage matters once OCR is asked for
+        if not frames_of(source):
+            raise UnsupportedError("it is an image too small to be a page")
 
 
 def read(source: Source) -> Iterator[Document]:
-    raise NoTextError("it is an image, which needs OCR", needs_ocr=True)
+    _check_that_it_is_a_page(source)
+    files = [ImageFile(forms[0], at) for at, forms in enumerate(Series(source).pages(), 1)]
+    sheets, found = read_images(source, files, None, None)
+    document = compose("image", spans_of_pages(sheets), describe_scan(source))
+    what = f"it is the first of a run of {len(files):,} images" if files[1:] else "it is an image"
+    yield finished(source, document, sheets, found, what)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from libner.documents import Document, Metadata
 from libner.readers.formats.catalogue import describe_record
+from libner.readers.formats.mets_images import Leaf, images_to_read, leaves_of
 from libner.readers.formats.mets_pages import (
     PageFile,
     awaited_pages,
@@ -20,7 +21,9 @@ from libner.readers.layout.flow import spans_of_pages
 from libner.readers.layout.pages import Block, Line, Sheet, Word
 from libner.readers.markup.privacy import remove_private, says_private, withheld
 from libner.readers.markup.trees import Element, attribute
-from libner.readers.source import Source, UnreadableError
+from libner.readers.ocr.languages import script_in
+from libner.readers.ocr.pages import ImageFile, finished, read_images
+from libner.readers.source import NoTextError, Source, UnreadableError, some_of
 from libner.readers.spans import compose, describe, describe_scan, merged
 
 # Fewer legible words than these, outside any article, are a masthead or are specks.
@@ -144,7 +147,7 @@ def _excerpt(sheet: Sheet, words: list[_PlacedWord]) -> Sheet:
         lines = [Line([placed.word for placed in in_line]) for _, in_line in by_line]
         role = in_block[0].block.role  # what an article claims is no running head
         blocks.append(Block(lines, "body" if role == "margin" else role))
-    return Sheet(sheet.number, sheet.label, blocks)
+    return Sheet(sheet.number, sheet.label, blocks, image=sheet.image)
 
 
 def _is_current(section: Element) -> bool:
@@ -216,7 +219,8 @@ def parts(source: Source) -> list[Source]:
     except UnreadableError:  # `read` reports it
         return awaited
     copies = [*pdf_copies(source, root, pages), *_validated_copy(source, pages)]
-    return [page.source for page in pages] + copies + awaited
+    images = list(images_to_read(source, leaves_of(source, root, pages)))
+    return [page.source for page in pages] + copies + images + awaited
 
 
 def _validated_copy(source: Source, pages: list[PageFile]) -> list[Source]:
@@ -237,10 +241,79 @@ def read(source: Source) -> Iterator[Document]:
     access = Access(root)
     if access.closes_all:
         raise withheld()
-    pages = dict(read_pages(source, page_files(source, root)))
+    texts = page_files(source, root)
+    leaves = leaves_of(source, root, texts)
+    pages = dict(read_pages(source, texts))
     access.withhold(pages)
+    _show_images(pages, texts, leaves, access)
     structure = _Structure(source, root)
     whole = structure.describe_whole()
+    taken = {sheet.number for sheet in pages.values()}
+    is_whole = any("#" in name for name in pages)  # one file of OCR holds many pages
+    scans = [
+        ImageFile(file, leaf.number, leaf.label)
+        for leaf in leaves
+        if not (is_whole or leaf.has_text or leaf.number in taken or _is_closed(leaf, access))
+        and (file := leaf.pictures[0].file)
+    ]
+    if not (texts or scans):
+        raise _nothing_to_read(leaves, access)
+    script = script_in(root.xpath("dmdsec//language/*/text() | dmdsec//language/text()"))
+    sheets, found = read_images(source, scans, whole.language, script)
+    if not texts:
+        if absent := [str(leaf.number) for leaf in leaves if not leaf.pictures[0].file]:
+            source.warn(f"the collection lacks the images of its pages {some_of(absent)}")
+        document = compose("mets", spans_of_pages(sheets), whole)
+        yield finished(source, document, sheets, found, "it is a METS file of images alone")
+        return
+    found.report(source, has_text=True)
+    pages |= {f"#{sheet.number}": sheet for sheet in sheets if sheet.blocks}
+    unread = [sheet.number for sheet in sheets if sheet.number not in found.blocks]
+    in_order = dict(sorted(pages.items(), key=lambda page: page[1].number))
+    for document in _documents(structure, whole, in_order, access):
+        if document.text:
+            found.complete(document, unread)
+            unread = []
+        yield document
+    if unread and not any(block.lines for sheet in pages.values() for block in sheet.blocks):
+        raise NoTextError(f"its pages need OCR; {found.remedy}", needs_ocr=True)
+
+
+def _is_closed(leaf: Leaf, access: Access) -> bool:
+    return any(access.touches(picture.identifier) for picture in leaf.pictures)
+
+
+def _show_images(
+    pages: dict[str, Sheet], texts: list[PageFile], leaves: list[Leaf], access: Access
+) -> None:
+    """The image that a page's own file names is the one that its boxes were measured on."""
+    by_number = {leaf.number: leaf for leaf in leaves}
+    closed = {text.number for text in texts if access.touches(text.identifier)}
+    places = {text.identifier: text.number for text in texts}
+    for name, sheet in pages.items():
+        place = places[name if name in places else name.rpartition("#")[0]]
+        leaf = by_number.get(sheet.number)
+        if place in closed or (leaf and _is_closed(leaf, access)):
+            sheet.image = None
+        elif leaf and not (sheet.image and sheet.image.kind == "file"):
+            sheet.image = leaf.pictures[0].image or sheet.image
+
+
+def _nothing_to_read(leaves: list[Leaf], access: Access) -> NoTextError:
+    if not leaves:
+        return NoTextError("it names neither OCR pages (ALTO, PAGE or hOCR) nor page images")
+    if all(_is_closed(leaf, access) for leaf in leaves):
+        return withheld()
+    return NoTextError(
+        "it names only images, which need OCR but are not in the collection; put them where it "
+        "says, or fetch them with `libner harvest iiif --images`, and give --ocr",
+        needs_ocr=True,
+    )
+
+
+def _documents(
+    structure: "_Structure", whole: Metadata, pages: dict[str, Sheet], access: Access
+) -> Iterator[Document]:
     articles = structure.articles()
     shares, rest = _share_out(pages, [list(structure.areas(article)) for article in articles])
     if not any(shares):

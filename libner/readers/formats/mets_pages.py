@@ -11,8 +11,9 @@ from lxml import etree
 from libner.readers.formats import alto, format_of, hocr, page, text
 from libner.readers.layout.pages import Sheet
 from libner.readers.markup.browser import parse_html
-from libner.readers.markup.trees import Element, attribute, parse_xml
+from libner.readers.markup.trees import Element, attribute, inherited, parse_xml
 from libner.readers.source import NoTextError, Source, UnreadableError, UnsupportedError, some_of
+from libner.readers.spans import is_url
 
 _OCR_FILE = re.compile(r"\.(xml|alto|hocr|x?html?)(\.gz)?\Z", re.IGNORECASE)
 _OCR_FORMATS = ("alto", "page", "hocr", "text")  # of a page's several, the first with text is read
@@ -44,12 +45,12 @@ def parse_mets(source: Source) -> Element:
 
 def page_files(source: Source, root: Element) -> list[PageFile]:
     """In page order. References that lead nowhere, or out of the collection, are reported."""
-    references = dict(_ocr_references(root))
-    places = _places(root)
+    references = dict(ocr_references(root))
+    places = places_of(root)
     found: dict[str, PageFile] = {}
     lost = []
     for at, (identifier, reference) in enumerate(references.items(), len(set(places.values())) + 1):
-        if not (file := _arrived(source, reference)):
+        if not (file := arrived(source, reference)):
             lost.append(ascii(reference))
         elif (format_ := _format(file)) in _OCR_FORMATS and (
             format_ != "text" or _TEXT_FILE.search(reference)
@@ -78,29 +79,36 @@ def pdf_copies(source: Source, root: Element, pages: list[PageFile]) -> Iterator
         for div in pointer.iterancestors("div")
     }
     named = {name for div in holders for name in div.xpath("fptr/@FILEID | fptr//area/@FILEID")}
-    for file, reference in _references(root):
+    for file, reference in references_of(root):
         is_copy = file.get("ID") in named and reference.lower().endswith(".pdf")
         if is_copy and (copy := _locate(source, reference)):
             yield copy
 
 
-def _references(root: Element) -> Iterator[tuple[Element, str]]:
+def references_of(root: Element) -> Iterator[tuple[Element, str]]:
     for file in root.iterfind("filesec//file"):
         for location in file.findall("flocat")[:1]:
             yield file, (attribute(location, "href") or "").strip()
 
 
-def _ocr_references(root: Element) -> Iterator[tuple[str, str]]:
+def is_service(file: Element, reference: str) -> bool:
+    """Whether it is an IIIF image service, whose address may end in anything."""
+    kind = f"{file.get('MIMETYPE')} {inherited(file, 'USE')}"
+    return is_url(reference) and "iiif" in kind.lower()
+
+
+def ocr_references(root: Element) -> Iterator[tuple[str, str]]:
     # A text file that is no page is a work of its own.
     pages = (div for div in root.iter("div") if "page" in div.get("TYPE", "").lower())
     of_pages = {pointer.get("FILEID") for div in pages for pointer in div.iter("fptr", "area")}
-    for file, reference in _references(root):
+    for file, reference in references_of(root):
         is_text = _TEXT_FILE.search(reference) and file.get("ID") in of_pages
-        if is_text or _OCR_FILE.search(reference) or "xml" in file.get("MIMETYPE", ""):
+        is_ocr = is_text or _OCR_FILE.search(reference) or "xml" in file.get("MIMETYPE", "")
+        if is_ocr and not is_service(file, reference):
             yield file.get("ID") or reference, reference
 
 
-def _places(root: Element) -> dict[str, tuple[int, str | None]]:
+def places_of(root: Element) -> dict[str, tuple[int, str | None]]:
     """The page number and label of each file in the physical structure."""
     maps = [m for m in root.findall("structmap") if m.get("TYPE", "").lower() != "logical"]
     pages = [
@@ -139,7 +147,7 @@ def _candidates(source: Source, paths: list[str]) -> Iterator[Source]:
     return filter(None, map(source.neighbour, variants))
 
 
-def _arrived(source: Source, reference: str) -> Source | None:
+def arrived(source: Source, reference: str) -> Source | None:
     """A page that is being copied in may be there and still empty."""
     file = _locate(source, reference)
     return file if file and file.path.stat().st_size else None
@@ -147,9 +155,13 @@ def _arrived(source: Source, reference: str) -> Source | None:
 
 def awaited_pages(source: Source, root: Element) -> Iterator[Source]:
     """Where the pages that are missing may yet come."""
-    for _, reference in _ocr_references(root):
-        if not _arrived(source, reference):
-            yield from _candidates(source, _paths_meant(reference))
+    for _, reference in ocr_references(root):
+        if not arrived(source, reference):
+            yield from where_awaited(source, reference)
+
+
+def where_awaited(source: Source, reference: str) -> Iterator[Source]:
+    return _candidates(source, _paths_meant(reference))
 
 
 def _format(file: Source) -> str:
@@ -161,9 +173,6 @@ def _format(file: Source) -> str:
 
 def read_pages(source: Source, files: list[PageFile]) -> Iterator[tuple[str, Sheet]]:
     """Each page with the ID of its file."""
-    if not files:
-        message = "it names no OCR pages (ALTO, PAGE or hOCR); run OCR on its images"
-        raise NoTextError(message, needs_ocr=True)
     number, failures = 0, []
     for _, versions in groupby(files, key=lambda file: file.number):
         sheets = []

@@ -20,6 +20,7 @@ from libner.readers.layout.pages import (
     words_in,
 )
 from libner.readers.markup.trees import Element, inherited, parse_xml
+from libner.readers.ocr.neighbours import images_of_pages
 from libner.readers.source import Source
 from libner.readers.spans import Edges, Name, compose, describe_scan, entity_type
 
@@ -48,7 +49,14 @@ def read(source: Source) -> Iterator[Document]:
 def sheets_of(source: Source, root: Element) -> list[Sheet]:
     pages = list(root.iter("page"))
     source.limits.check_pages(len(pages))
-    return [_sheet(page, number) for number, page in enumerate(pages, 1)]
+    sheets = [_sheet(page, number) for number, page in enumerate(pages, 1)]
+    images = images_of_pages(source, [page.get("imageFilename") for page in pages])
+    for page, sheet, image in zip(pages, sheets, images, strict=True):
+        # The image would show the words that are blacked out.
+        sheet.image = (
+            None if page.xpath("boolean(.//@custom[contains(., 'blackening')])") else image
+        )
+    return sheets
 
 
 def _sheet(page: Element, number: int) -> Sheet:

@@ -20,9 +20,19 @@ from libner.readers.markup.prose import (
     is_in_running_text,
     line_of,
 )
-from libner.readers.markup.trees import Element, attribute, parse_xml, text_of, texts_at
+from libner.readers.markup.trees import Element, attribute, inherited, parse_xml, text_of, texts_at
+from libner.readers.ocr.neighbours import image_named
 from libner.readers.source import NoTextError, Source, some_of
-from libner.readers.spans import Edges, Name, authority_uri, compose, describe, entity_type, is_url
+from libner.readers.spans import (
+    Edges,
+    Name,
+    PageImage,
+    authority_uri,
+    compose,
+    describe,
+    entity_type,
+    is_url,
+)
 
 _BLOCK = re.compile(
     r"text|front|body|back|group|div\d?|p|ab|l|lg|head|item|label|list\w*|table|row|cell|sp|speaker"
@@ -60,6 +70,7 @@ _PREFERRED_READINGS = ("corr", "reg", "expan", "lem")
 _ALTERNATIVES = {"choice", "app", "rdggrp"}
 _WORKS = ("tei", "tei.2")
 _HOLDERS_OF_HEADERS = ("tei", "teicorpus")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 _TypeOf = Callable[[str], str | None]
 
@@ -80,14 +91,16 @@ def documents_of(
     source: Source, root: Element, type_of: _TypeOf = entity_type
 ) -> Iterator[Document]:
     """A document for each text. `type_of` gives our type for that of a `name` or an `rs`."""
-    if remove_private(root) and len(root) == 0:
+    is_partly_private = remove_private(root)
+    if is_partly_private and len(root) == 0:
         raise NoTextError("its header says that it is embargoed or withdrawn, so it is left out")
     if included := [repr(href) for href in dict.fromkeys(root.xpath(".//include/@href"))]:
         source.warn(
             f"the parts that it includes ({some_of(included, 3)}) were not read; "
             "join them to it with `xmllint --xinclude`"
         )
-    dialect = _Dialect(root, type_of)
+    # A page's image would show what was left out.
+    dialect = _Dialect(root, type_of, None if is_partly_private else source)
     for work in [root] if root.tag == "ets" else list(root.iter(*_WORKS)):
         prose = Prose(source.limits)
         texts = work.findall("text") or work.findall("eebo/text") or work.findall("eebo/group")
@@ -149,8 +162,12 @@ def _is_initial(element: Element) -> bool:
 
 
 class _Dialect:
-    def __init__(self, root: Element, type_of: _TypeOf) -> None:
-        self._type_of = type_of
+    def __init__(self, root: Element, type_of: _TypeOf, with_images: Source | None) -> None:
+        self._type_of, self._source = type_of, with_images
+        self._pictures = {
+            f"#{attribute(element, 'id')}": element
+            for element in root.iter("graphic", "media", "surface", "zone")
+        }
         self._prefixes = defaultdict[tuple[Element | None, str | None], list[Element]](list)
         for rule in root.iter("prefixdef"):
             holder = next(rule.iterancestors(*_HOLDERS_OF_HEADERS), None)
@@ -168,7 +185,9 @@ class _Dialect:
         if tag in ("lb", "cb", "pb"):
             joins = attribute(element, "break") == "no" or _JOINING.search(_style(element))
             if tag == "pb":
-                return PageTurn(attribute(element, "n"), JOIN if joins else "\n")
+                return PageTurn(
+                    attribute(element, "n"), JOIN if joins else "\n", self._image(element)
+                )
             return JOIN if joins else Part.WRAP
         if tag == "ref" or (tag == "hi" and "sup" in _style(element)):
             return Raised(text_of(element))
@@ -187,6 +206,25 @@ class _Dialect:
         if tag in _FIELDS:
             return Part.BLOCK if _is_field(element) else Part.WORD
         return Part.BLOCK if _BLOCK.fullmatch(tag) else Part.INLINE
+
+    def _image(self, turn: Element) -> PageImage | None:
+        """`facs` gives it outright, or points to a graphic, to its surface or to a zone on that."""
+        if not self._source:
+            return None
+        written = attribute(turn, "facs") or attribute(turn, "corresp") or ""
+        for pointer in dict.fromkeys([written, *written.split()]):
+            if (target := self._pictures.get(pointer)) is None:
+                if image := image_named(self._source, self._expanded(pointer, turn)):
+                    return image
+                continue
+            surface = next(target.iterancestors("surface"), target)
+            for graphic in (*target.iter("graphic", "media"), *surface.iter("graphic", "media")):
+                address = self._expanded(graphic.get("url", ""), graphic)
+                base = inherited(graphic, _XML_BASE) or ""
+                address = address if is_url(address) else base + address
+                if image := image_named(self._source, address):
+                    return image
+        return None
 
     def _name(self, element: Element) -> Meaning:
         if element.tag in _NAME_TAGS:

@@ -217,7 +217,7 @@ def _spans_of_line(line: Line, folio: Folio, number: int) -> list[Span]:
 
 
 def _passages(sheet: Sheet) -> Iterator[_Passage]:
-    folio = Folio(sheet.number, sheet.label)
+    folio = Folio(sheet.number, sheet.label, sheet.image)
     for block in _with_footnotes_marked(sheet.blocks):
         if block.role != "margin":
             for at, paragraph in enumerate(split_paragraphs(block.lines)):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Literal
 
 from libner.readers.cleaning import LINE_END_HYPHENS
-from libner.readers.spans import Edges, Name
+from libner.readers.spans import Edges, Name, PageImage
 
 Role = Literal["body", "heading", "cell", "aside", "margin"]  # "margin" is left out of the text
 
@@ -60,6 +60,7 @@ class Sheet:
     label: str | None = None
     blocks: list[Block] = field(default_factory=list)
     anchors: dict[str, range] = field(default_factory=dict)  # the words under each ID, counted
+    image: PageImage | None = None
 
 
 def enclosing(boxes: Iterable[Edges | None]) -> Edges | None:

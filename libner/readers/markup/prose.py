@@ -11,7 +11,7 @@ from libner.readers.cleaning import PARAGRAPH, clean, clean_line
 from libner.readers.layout.pages import are_full_names, is_entry, parts_names
 from libner.readers.markup.trees import Element
 from libner.readers.source import Limits
-from libner.readers.spans import PARAGRAPH_END, Edges, Folio, Name, Span
+from libner.readers.spans import PARAGRAPH_END, Edges, Folio, Name, PageImage, Span
 
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}(?:[-–,] ?\d{1,3})*|[*†‡]+)[\])]?")
 _MARKED_WORD = re.compile(r"[^\W\d]{3}[.,;:!?'\"’”)]*\Z")  # longer than a unit such as km
@@ -36,6 +36,7 @@ class Entry(NamedTuple):
 class PageTurn(NamedTuple):
     label: str | None
     text: str = ""  # what stands in its place
+    image: PageImage | None = None
 
 
 class Raised(NamedTuple):
@@ -97,7 +98,7 @@ class Prose:
     def _open(self, meaning: Meaning) -> bool:
         """Act on a start tag, and say whether the element's content is to be read."""
         if isinstance(meaning, PageTurn):
-            self._turn_page(meaning.label)
+            self._turn_page(meaning.label, meaning.image)
             meaning = meaning.text
         if isinstance(meaning, str):
             self._write(meaning)
@@ -171,7 +172,7 @@ class Prose:
             self._line += 1
         self._edges = self._last_edges = edges
 
-    def _turn_page(self, label: str | None) -> None:
+    def _turn_page(self, label: str | None, image: PageImage | None) -> None:
         number = self._folio.number + 1 if self._folio else 1
         # What precedes the first break is a page too, unless that break opens page 1.
         if number == 1 and label not in ("1", "i") and any(s.text.strip() for s in self._spans):
@@ -179,7 +180,7 @@ class Prose:
             self._notes[:] = [span._replace(folio=Folio(1)) for span in self._notes]
             number = 2
         self._limits.check_pages(number)
-        self._folio = Folio(number, label)
+        self._folio = Folio(number, label, image)
 
 
 def _is_word(meaning: Meaning) -> bool:

@@ -1,7 +1,33 @@
-"""Page images to words with boxes."""
+"""Page images to words with boxes.
 
-from typing import Protocol
+A reader hands its `pictures` to `pages.recognise`. The run's `Recogniser` recalls each, or has
+`tesseract` read it in the right `languages`, and `words` makes a page of the answer.
+`neighbours` tells which images and files of text belong together.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Protocol
+
+from libner.readers.ocr.languages import Languages
+
+
+class Scan(NamedTuple):
+    number: int  # of its page
+    digest: str  # of its content
+    image: Callable[[], bytes]  # as Tesseract takes it; to be called before the next is made
+
+
+class Unread(NamedTuple):
+    cause: str
+
+
+Answer = str | Unread  # Tesseract's table of words, or why there is none
 
 
 class Recogniser(Protocol):
     """Gives the words of page images."""
+
+    languages: Languages
+
+    def recognise(self, scans: Iterable[Scan], models: str) -> dict[int, Answer]:
+        """By page number. `models` are Tesseract's, joined by plus signs."""

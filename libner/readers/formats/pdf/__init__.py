@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -16,7 +15,10 @@ from libner.readers.formats.pdf.layout import Typeset, blocks_of, typeset_of
 from libner.readers.formats.pdf.words import REDACTED, Characters, Frame, Token
 from libner.readers.layout.flow import spans_of_pages
 from libner.readers.layout.pages import Sheet
-from libner.readers.source import NoTextError, Source, UnreadableError, some_of
+from libner.readers.ocr import Scan
+from libner.readers.ocr.neighbours import image_in
+from libner.readers.ocr.pages import Recognition, page_ranges, recognise
+from libner.readers.source import NoTextError, Source, UnreadableError
 from libner.readers.spans import compose, describe
 
 _PASSWORD_ERRORS = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
@@ -54,7 +56,9 @@ class _Page(NamedTuple):
     lack: _Lack | None
     overprint: str | None  # the letters of the few words that are printed over a scan
     is_redacted: bool
+    is_marked: bool  # for redaction
     has_ocr: bool
+    has_stamp: bool = False  # the same as other pages have
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -62,16 +66,39 @@ def read(source: Source) -> Iterator[Document]:
         source.limits.check_pages(len(pdf))
         pages, damaged = _read_pages(pdf)
         metadata = _metadata(source, pdf)
+        scans = [page for page in pages if page.lack]
+        found = recognise(source, _scans(source, pdf, scans, damaged)) if scans else Recognition()
+    pages = [page._replace(lack=None) if page.number in found.blocks else page for page in pages]
     blocks = blocks_of([page.typeset for page in pages])
-    sheets = [
-        Sheet(page.number, page.label, with_values(printed, page.fields))
-        for page, printed in zip(pages, blocks, strict=True)
-    ]
+    sheets, file = [], image_in(source, is_pdf=True)
+    for page, printed in zip(pages, blocks, strict=True):
+        printed = with_values(found.blocks.get(page.number) or printed, page.fields)
+        # Its picture would show the words that are only marked for redaction.
+        image = file._replace(frame=page.number) if file and not page.is_marked else None
+        sheets.append(Sheet(page.number, page.label, printed, image=image))
     document = compose("pdf", spans_of_pages(sheets), metadata)
-    document.layout.pages_without_text = [page.number for page in pages if page.lack]
+    found.complete(document, [page.number for page in pages if page.lack])
     has_text = any(p.fields or (p.typeset.lines and p.lack != _STAMPED) for p in pages)
-    _report(source, pages, damaged, has_text and bool(document.text))
+    has_text = bool(document.text) and (has_text or any(found.blocks.values()))
+    found.report(source, has_text)
+    _report(source, pages, damaged, has_text, found.remedy)
     yield document
+
+
+def _scans(
+    source: Source, pdf: pdfium.PdfDocument, pages: list[_Page], damaged: list[int]
+) -> Iterator[Scan]:
+    from libner.readers.formats.pdf.rendering import rendered
+    from libner.readers.ocr.pictures import scan_of_pixels
+
+    for page in pages:
+        try:
+            with closing(pdf[page.number - 1]) as leaf:
+                picture = rendered(leaf, source.limits, without_text=page.has_stamp)
+        except pdfium.PdfiumError:
+            damaged.append(page.number)
+        else:
+            yield scan_of_pixels(page.number, picture)
 
 
 def _open(source: Source) -> pdfium.PdfDocument:
@@ -116,7 +143,7 @@ def _without_stamps(pages: list[_Page]) -> list[_Page]:
     """What is printed over one scan after another is a stamp, wherever it stands."""
     overprints = Counter(page.overprint for page in pages)
     return [
-        page._replace(typeset=Typeset([], [], True), lack=_STAMPED)
+        page._replace(typeset=Typeset([], [], True), lack=_STAMPED, has_stamp=True)
         if page.overprint is not None and overprints[page.overprint] > 1
         else page
         for page in pages
@@ -141,7 +168,8 @@ def _read_page(page: pdfium.PdfPage, number: int, label: str | None) -> _Page:
     is_redacted = any(token.text == REDACTED for token in tokens)
     fields = list(filled_fields(page, frame, drawing))
     typeset = typeset_of(tokens, frame, is_ocr, is_form=len(fields) > 1)
-    return _Page(number, label, typeset, fields, lack, overprint, is_redacted, drawing.has_ocr)
+    marks = is_redacted, bool(drawing.redactions), drawing.has_ocr
+    return _Page(number, label, typeset, fields, lack, overprint, *marks)
 
 
 def _are_garbled(guesses: list[str]) -> bool:
@@ -184,26 +212,21 @@ def _metadata(source: Source, pdf: pdfium.PdfDocument) -> Metadata:
     return describe(source, title=field("Title"), creators=[field("Author")])
 
 
-def _report(source: Source, pages: list[_Page], damaged: list[int], has_text: bool) -> None:
+def _report(
+    source: Source, pages: list[_Page], damaged: list[int], has_text: bool, ocr_remedy: str | None
+) -> None:
     if damaged and not has_text:
         raise UnreadableError("its pages are damaged; copy the file again")
     for lack in (_GARBLED, _STAMPED, _SCANNED):
-        if numbers := [page.number for page in pages if page.lack == lack]:
-            remedy = f"use an OCR program such as `ocrmypdf {lack.option}`"
+        if ocr_remedy and (numbers := [page.number for page in pages if page.lack == lack]):
+            remedy = f"{ocr_remedy}, or add a text layer with `ocrmypdf {lack.option}`"
             if not has_text:
                 raise NoTextError(f"{lack.of_file} and needs OCR; {remedy}", True)
-            source.warn(f"{lack.of_pages} on {_page_ranges(numbers)}; {remedy}")
+            source.warn(f"{lack.of_pages} on {page_ranges(numbers)}; {remedy}")
     if damaged:
-        source.warn(f"damage made {_page_ranges(damaged)} unreadable; copy the file again")
+        source.warn(f"damage made {page_ranges(damaged)} unreadable; copy the file again")
     if redacted := [page.number for page in pages if page.is_redacted]:
         source.warn(
-            f"words that are covered or marked for redaction on {_page_ranges(redacted)} "
+            f"words that are covered or marked for redaction on {page_ranges(redacted)} "
             "are left out, but the file itself still holds them"
         )
-
-
-def _page_ranges(numbers: list[int]) -> str:
-    runs = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
-    pages = [[number for _, number in run] for _, run in runs]
-    ranges = some_of(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in pages)
-    return f"pages {ranges}" if len(numbers) > 1 else f"page {ranges}"

@@ -45,7 +45,7 @@ class Drawing:
         self._bounds: Rectangle = page.get_bbox()
         self._area = _area(self._bounds)
         self._objects = objects = list(_objects(page, (), pdfium.PdfMatrix()))
-        self._redactions = self._marked_or_blacked_out()
+        self.redactions = self._marked_or_blacked_out()
         texts = [o for o in objects if o.kind == _TEXT]
         paths = [o for o in objects if o.kind == _PATH]
         boxes = [path for path in paths if texts and self._is_solid_box(path)]
@@ -72,12 +72,24 @@ class Drawing:
         is_near = all(held[a] <= letter[a + 2] + 2 and letter[a] - 2 <= held[a + 2] for a in (0, 1))
         return letter if is_near else held
 
+    def hide_text(self) -> None:
+        _switch([o for o in self._objects if o.kind == _TEXT], False)
+
+    def finest_picture(self) -> float:
+        """Pixels to a point, among the pictures that are large enough to be a page's scan."""
+        finest, width, height = 0.0, ctypes.c_uint(), ctypes.c_uint()
+        for image in (o for o in self._objects if o.kind == raw.FPDF_PAGEOBJ_IMAGE):
+            is_large = (area := _area(image.bounds)) > self._area / 100
+            if is_large and raw.FPDFImageObj_GetImagePixelSize(image.handle, width, height):
+                finest = max(finest, (width.value * height.value / area) ** 0.5)
+        return finest
+
     def redacts(self, word: Rectangle) -> bool:
-        return any(_hides(bounds, word) for bounds in self._redactions)
+        return any(_hides(bounds, word) for bounds in self.redactions)
 
     def covers(self, word: Rectangle, text_object: Any) -> bool:
         """Whether a word is marked for redaction, painted over, or black on black."""
-        if not (self._covers or self._redactions):
+        if not (self._covers or self.redactions):
             return False
         near = self._covers.get(self._band((word[1] + word[3]) / 2), ())
         boxes = (box for box, bounds in near if _hides(bounds, word))
