@@ -479,3 +479,27 @@ held_documents = Table(
 
 # Each file that `--metadata` has named, by its absolute path.
 metadata_sheets = Table("metadata_sheets", schema, Column("path", Text, primary_key=True))
+
+# `libner.index.recognised` explains these two.
+ocr_settings = Table(
+    "ocr_settings",
+    schema,
+    Column("collection_id", LargeInteger, primary_key=True, autoincrement=False),
+    Column("is_on", Boolean, nullable=False),
+    Column("language", Text),
+    Column("installed", Text),
+)
+
+recognised_pages = Table(
+    "recognised_pages",
+    schema,
+    Column("path_digest", Text, primary_key=True),  # of its file, which may not have a row yet
+    Column("number", Integer, primary_key=True),
+    Column("digest", Text, primary_key=True),  # of the image and of Tesseract's models
+    _link("collection_id"),
+    Column("low_confidence", Integer),  # of 100; null unless it is low
+    Column("unused_since", LargeInteger),  # Unix time; set while the file has no such page
+    Column("words", Text, nullable=False),  # a line for each, with its box
+    Index("recognised_pages_by_digest", "digest"),
+    Index("recognised_pages_by_use", "unused_since", "low_confidence"),
+)
