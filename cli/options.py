@@ -93,7 +93,7 @@ def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> 
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --metadata, --encoding and the limits, and hand them to the command as `reading`."""
+    """Add --metadata, --encoding, --ocr and the limits, and hand them to the command as `reading`."""
 
     @click.option("--metadata", type=PATH, metavar="CSV", help="Titles, dates and so on, by path.")
     @click.option(
@@ -102,10 +102,19 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         callback=_known_encoding,
         help="The encoding of files that would need a guess; auto guesses again.",
     )
+    @click.option(
+        "--ocr/--no-ocr", default=None, help="Read scans with Tesseract; a collection keeps this."
+    )
+    @click.option(
+        "--ocr-language",
+        metavar="NAMES",
+        help="Where metadata names none: de, de-Latf, or Tesseract's own, such as eng+frk.",
+    )
     @wraps(command)
     def with_reading(metadata: Path | None, encoding: str | None, **options: Any) -> None:
+        ocr = options.pop("ocr"), options.pop("ocr_language")
         limits = Limits(**{name: options.pop(name) for name in _LIMITS})
-        command(reading=ReadingSettings(limits, metadata, encoding), **options)
+        command(reading=ReadingSettings(limits, metadata, encoding, *ocr), **options)
 
     for name, (flag, text) in reversed(_LIMITS.items()):
         default = getattr(Limits(), name)

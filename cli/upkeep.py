@@ -47,6 +47,8 @@ def _status_text(found: dict[str, Any], model: str | None) -> str:
         _files("Failed files", found["failures"]),
         _files("Files that need OCR", found["needs_ocr"]),
     ]
+    if unsure := found["low_confidence"]:
+        sections.append(_files("Files with pages of low confidence", unsure))
     for row in held:
         if number := row["held_documents"]:
             command = shlex.join(["collection", row["name"], "--open-held"])

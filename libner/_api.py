@@ -45,6 +45,8 @@ def annotate(
     workers: int | None = None,
     metadata: Place | None = None,
     encoding: str | None = None,
+    ocr: bool | None = None,
+    ocr_language: str | None = None,
     include: Strings = (),
     exclude: Strings = (),
     restricted: bool = False,
@@ -58,7 +60,11 @@ def annotate(
     _refuse_negative(workers=workers)
     settings = RunSettings(
         ReadingSettings(
-            Limits(), Path(metadata) if metadata else None, encoding and encoding_named(encoding)
+            Limits(),
+            Path(metadata) if metadata else None,
+            encoding and encoding_named(encoding),
+            ocr,
+            ocr_language,
         ),
         os.fspath(model),
         workers=workers,

@@ -357,6 +357,30 @@ UPDATE libner_version SET version_num='0004' WHERE libner_version.version_num = 
 
 -- Running upgrade 0004 -> 0005
 
+CREATE TABLE ocr_settings (
+    collection_id INTEGER NOT NULL,
+    is_on BOOLEAN NOT NULL,
+    language TEXT,
+    installed TEXT,
+    PRIMARY KEY (collection_id)
+);
+
+CREATE TABLE recognised_pages (
+    path_digest TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    collection_id INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    low_confidence INTEGER,
+    unused_since INTEGER,
+    words TEXT NOT NULL,
+    PRIMARY KEY (path_digest, number, digest)
+);
+
+CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
+
+CREATE INDEX recognised_pages_by_digest ON recognised_pages (digest);
+
 UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = '0004';
 
 -- Running upgrade 0005 -> 0006

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install what the tests start, if it is missing: SeaweedFS, a Postgres server, Chromium and LibreOffice.
+# Install the servers and programs that the tests start, if they are missing.
 set -eu
 # Debian has no SeaweedFS.
 if ! command -v weed >/dev/null && [ ! -x .venv/seaweedfs/bin/weed ]; then
@@ -21,6 +21,9 @@ if [ -n "$missing" ] && [ "$(id -u)" != 0 ] && command -v micromamba >/dev/null;
 fi
 command -v chromium >/dev/null || missing="$missing chromium"
 command -v soffice >/dev/null || missing="$missing libreoffice-writer-nogui libreoffice-impress-nogui"
+for language in eng deu frk; do
+    tesseract --list-langs 2>/dev/null | grep -qx $language || missing="$missing tesseract-ocr tesseract-ocr-$language"
+done
 [ -n "$missing" ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

@@ -21,7 +21,7 @@ from libner.batch.reading.process import is_unsupported
 from libner.batch.report import Report
 from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, NoIndexError
-from libner.index import taggings
+from libner.index import recognised, taggings
 from libner.index.database import index_files, open_for_run, open_index, write_transaction
 from libner.index.holdings import (
     add_collections,
@@ -83,12 +83,14 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
             planner = Planner(plan, settings, model_version(folder), report)
             scopes = _compare(index, db, paths, planner, settings)
             _prepare_collections(index, scopes, plan, settings, report)
+            planner.ocr.mark_due_files(index)
+            planner.ocr.report_lacks(report)
             if not plan.is_empty():
                 from libner.batch.run import carry_out
 
                 for scope in scopes:
                     planner.report_emptied_folders(index, scope)
-                state = carry_out(plan, index, run_id, folder, settings, report)
+                state = carry_out(plan, planner.ocr, index, run_id, folder, settings, report)
             identify(index)
         except BaseException as error:
             is_stop = isinstance(error, KeyboardInterrupt)
@@ -99,6 +101,9 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
             raise
         with write_transaction(index):
             taggings.forget_unused(index)
+            if not plan.is_empty():
+                recognised.release_unused(index)
+            recognised.forget_unused(index)
             end_run(index, run_id, state, report.as_json(), None)
         urgent = [] if plan.is_empty() else held_notices(index, run_id)
         for notice in held_notices(index):

@@ -25,6 +25,9 @@ _REMARKS = (
         "Not tagged, being in other languages than English: {} (see --tag-all-languages).",
     ),
     ("in_items", "file", "Records, copies and packaging of items, which are no documents: {}."),
+    ("ocr_pages", "page", "Read with OCR: {}."),
+    ("ocr_reused", "page", "Not read with OCR again, their images being known: {}."),
+    ("ocr_low_confidence", "page", "OCR has low confidence on {} (see `libner status`)."),
     ("out_of_date", "file", "Made by another model or reader: {} (--refresh redoes them)."),
     ("failed_before", "file", "Failed earlier: {} (see `libner status` and --retry-failed)."),
     ("changing", "file", "Changed while being read, and left for the next run: {}."),
@@ -145,7 +148,7 @@ class Progress:
     """Measured in bytes of files, the one size that is known before they are read."""
 
     def __init__(self, total_bytes: float, quiet: bool) -> None:
-        layout = "{percentage:3.0f}% |{bar}| {desc}{remaining} left"
+        layout = "{percentage:3.0f}% |{bar}| {desc}{remaining} left{postfix}"
         self._bar = tqdm(
             total=total_bytes, bar_format=layout, disable=quiet or None, leave=False, smoothing=0
         )
@@ -160,6 +163,9 @@ class Progress:
         if seconds := self._bar.format_dict["elapsed"]:
             self._bar.set_description_str(f"{self._words / seconds:,.0f} words/s, ", refresh=False)
         self._bar.update(min(done, self._total - self._bar.n))
+
+    def show_ocr(self, pages: int) -> None:
+        self._bar.set_postfix_str(f"OCR: {_several(pages, 'page')}")
 
     def end_file(self, file_bytes: int) -> None:
         self.advance(file_bytes, file_bytes, 0)

@@ -13,12 +13,19 @@ from libner.batch.pool.tagging import start_pool
 from libner.batch.reading.ahead import read_ahead
 from libner.batch.recorder import Gone, OutOfTimeError, Packaging, Recorder
 from libner.batch.report import Progress, Report
+from libner.batch.scans import OcrPlan, ocr_desk, ticket_maker
 from libner.batch.settings import RunSettings
 from libner.tagger.config import model_version
 
 
 def carry_out(
-    plan: Plan, index: Connection, run_id: int, model: Path, settings: RunSettings, report: Report
+    plan: Plan,
+    ocr: OcrPlan,
+    index: Connection,
+    run_id: int,
+    model: Path,
+    settings: RunSettings,
+    report: Report,
 ) -> str:
     """Give the state that the run ends in."""
     report.counts["left"], size = plan.totals()
@@ -32,14 +39,20 @@ def carry_out(
             for files in plan.packaging():
                 recorder.take(list(map(Packaging, files)))
             pool = cache(lambda: start_pool(model, settings, report, cleanup))
+            desk = ocr_desk(pool, settings, report, cleanup)
+            tickets = ticket_maker(ocr, desk, index, run_id, report, progress)
 
             sources = stages.changed(plan.to_read(), recorder.take)
-            contents = cleanup.enter_context(closing(read_ahead(sources, settings)))
+            contents = cleanup.enter_context(closing(read_ahead(sources, settings, tickets)))
             items = assembled(contents, settings.reading.limits)
             documents = stages.route(stages.described(items), model_version(model))
-            for finished in stages.join(stages.tag(documents, index, pool, run_id, report)):
-                report.workers = pool().workers if report.backend else 0
-                recorder.take(finished)
+            try:
+                for finished in stages.join(stages.tag(documents, index, pool, run_id, report)):
+                    report.workers = pool().workers if report.backend else 0
+                    recorder.take(finished)
+            except OutOfTimeError:
+                desk.finish()
+                raise
     except OutOfTimeError:
         return "out_of_time"
-    return "done"
+    return "out_of_time" if desk.has_put_off else "done"

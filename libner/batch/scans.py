@@ -1,14 +1,18 @@
 """OCR in a run: which collections want it, which files wait for it, and the pages that it keeps."""
 
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import cast
 
 from sqlalchemy import Connection
 
 from libner.batch.changes.plan import SourceFile
 from libner.batch.changes.scopes import Scope
+from libner.batch.pool.scanning import LocalScanner, Scanner
 from libner.batch.reading.ocr_desk import OcrDesk, Ticket
-from libner.batch.report import Report
+from libner.batch.report import Progress, Report
 from libner.batch.settings import RunSettings
 from libner.index import recognised
 from libner.index.database import write_transaction
@@ -18,6 +22,7 @@ from libner.readers.ocr.languages import Languages
 from libner.readers.ocr.tesseract import installed_models
 from libner.readers.ocr.words import reading_of
 from libner.stamps import digest_of
+from libner.tagger.hardware import cpu_count
 
 
 class OcrPlan:
@@ -39,11 +44,11 @@ class OcrPlan:
         is_on = former.is_on or bool(reading.named_ocr_language)
         return OcrSetting(is_on if reading.ocr is None else reading.ocr, language)
 
-    def due_files(self, index: Connection, collection_id: int) -> dict[int, str]:
-        """Those that OCR can now do more for, though they have not changed; their paths by id."""
+    def due_files(self, index: Connection, collection_id: int) -> set[int]:
+        """Those that OCR can now do more for, though they have not changed."""
         former, wanted = self._former[collection_id], self._wanted[collection_id]
         if not wanted.is_on or (wanted == former and not self._settings.retry_failed):
-            return {}
+            return set()
         return recognised.files_to_read(index, collection_id, wanted.language != former.language)
 
     def mark_due_files(self, index: Connection) -> None:
@@ -67,8 +72,8 @@ class OcrPlan:
 class _FilePages:
     index: Connection
     source: SourceFile
+    run_id: int
     count: Callable[[str], None]
-    _has_begun: bool = False
 
     def find(self, key: str) -> str | None:
         return recognised.find(self.index, key)
@@ -77,24 +82,41 @@ class _FilePages:
         home, reading = self.source.collection.id, reading_of(words)
         file = digest_of(home, self.source.name)
         low = reading.confidence if reading.is_unsure else None
+        page = RecognisedPage(file, number, key, home, self.run_id, low, words)
         with write_transaction(self.index):
-            if not self._has_begun:
-                recognised.release(self.index, file)
-            recognised.keep(self.index, RecognisedPage(file, number, key, home, low, words))
-        self._has_begun = True
+            recognised.keep(self.index, page)
         self.count("ocr_pages" if is_new else "ocr_reused")
         if reading.is_unsure:
             self.count("ocr_low_confidence")
 
 
+def ocr_desk(
+    pool: Callable[[], object], settings: RunSettings, report: Report, cleanup: ExitStack
+) -> OcrDesk:
+    @cache
+    def scanner() -> Scanner:
+        if settings.workers == 0 and not settings.ray_address:
+            return cleanup.enter_context(closing(LocalScanner(cpu_count())))
+        return cast(Scanner, pool())
+
+    limit = settings.max_seconds
+    return OcrDesk(scanner, is_late=lambda: bool(limit and report.seconds > limit))
+
+
 def ticket_maker(
-    ocr: OcrPlan, desk: OcrDesk, index: Connection, count: Callable[[str], None]
-) -> Callable[[SourceFile], Ticket | None]:
+    ocr: OcrPlan, desk: OcrDesk, index: Connection, run_id: int, report: Report, progress: Progress
+) -> Callable[[SourceFile], Ticket | None] | None:
+    """None if no collection of the run wants OCR."""
+
+    def count(name: str) -> None:
+        report.counts[name] += 1
+        progress.show_ocr(report.counts["ocr_pages"])
+
     def ticket_for(source: SourceFile) -> Ticket | None:
         if not (languages := ocr.languages.get(source.collection.id)):
             return None
-        given = source.options.metadata
-        languages = replace(languages, language=given.get("language"), script=given.get("script"))
-        return desk.ticket(languages, _FilePages(index, source, count))
+        language, script = source.language, source.options.script
+        pages = _FilePages(index, source, run_id, count)
+        return desk.ticket(replace(languages, language=language, script=script), pages)
 
-    return ticket_for
+    return ticket_for if ocr.languages else None

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from libner.readers import Limits
+from libner.readers.ocr.folders import IMAGE_NAME
 from libner.tagger.config import DEFAULT_MODEL
 
 
@@ -52,11 +53,23 @@ def as_typed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def _described_as(name: str) -> list[str]:
+    """The paths by which the metadata sheet may call a file. A folder stands for its images."""
+    path = as_typed(name)
+    return [path, path.rpartition("/")[0] or "."] if IMAGE_NAME.search(path) else [path]
+
+
 @dataclass(frozen=True)
 class ReadingSettings:
     limits: Limits = field(default_factory=Limits)
     table: Path | None = None  # of metadata
     encoding: str | None = None  # None: as each file was last read; "auto": guessed
+    ocr: bool | None = None  # None: as the collection has it
+    ocr_language: str | None = None  # likewise; "auto": by the metadata alone
+
+    @property
+    def named_ocr_language(self) -> str | None:
+        return None if self.ocr_language == "auto" else self.ocr_language
 
     @property
     def named_encoding(self) -> str | None:
@@ -71,12 +84,22 @@ class ReadingSettings:
 
         return read_overrides(self.table, self.named_encoding)
 
+    def _row_of(self, name: str) -> dict[str, str | None]:
+        rows = self.overrides or {}
+        return (
+            next((rows[path] for path in _described_as(name) if path in rows), {}) if rows else {}
+        )
+
     def metadata_of(self, name: str) -> dict[str, str | None]:
-        return (self.overrides or {}).get(as_typed(name), {})
+        return {field: value for field, value in self._row_of(name).items() if field != "script"}
+
+    def script_of(self, name: str) -> str | None:
+        return self._row_of(name).get("script")
 
     def report_strays(self, names: Iterable[str], say: Callable[[str], None]) -> None:
         """`names` are those of the files that are there."""
-        if strays := sorted(set(self.overrides or ()).difference(map(as_typed, names))):
+        there = (path for name in names for path in _described_as(name))
+        if strays := sorted(set(self.overrides or ()).difference(there)):
             say(
                 f"--metadata: {len(strays)} of its paths match no file, such as '{strays[0]}'; "
                 "write each as it stands inside the collection's folder."
@@ -109,6 +132,7 @@ class FileOptions:
     encoding: str | None = None
     described_as: str | None = None  # its path in the metadata sheet, if it has another now
     limits: list[float] | None = None  # those under which it failed, if it did
+    script: str | None = None  # for OCR, from the metadata sheet
 
     @classmethod
     def from_stored(cls, stored: str | None) -> Self:
@@ -125,14 +149,16 @@ class FileOptions:
     def for_run(self, settings: RunSettings, name: str) -> Self:
         reading, all_languages = settings.reading, settings.tag_all_languages
         metadata, described_as = self.metadata, self.described_as or name
+        script = self.script
         if reading.overrides is not None:
             described_as = name if reading.metadata_of(name) else described_as
-            metadata = reading.metadata_of(described_as)
+            metadata, script = reading.metadata_of(described_as), reading.script_of(described_as)
         return type(self)(
             metadata,
             self.all_languages if all_languages is None else all_languages,
             reading.named_encoding if reading.encoding else self.encoding,
             described_as if metadata and described_as != name else None,
+            script=script,
         )
 
     def failed_under(self, settings: RunSettings) -> Self:

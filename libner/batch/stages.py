@@ -92,10 +92,10 @@ def changed(
             yield source
 
 
-def _lacking_text(pages: list[int]) -> str:
+def _lacking_text(pages: list[int], remedy: str | None) -> str:
     listed = ", ".join(map(str, pages[:_MOST_PAGES_LISTED]))
     more = f" and {len(pages) - _MOST_PAGES_LISTED:,} more" * (len(pages) > _MOST_PAGES_LISTED)
-    return f"it has no usable text on page{'s' * (len(pages) > 1)} {listed}{more}"
+    return f"it has no usable text on page{'s' * (len(pages) > 1)} {listed}{more}; {remedy}"
 
 
 def described(
@@ -103,9 +103,11 @@ def described(
 ) -> Iterator[Read | FileEnd]:
     """`contents` come from the reading processes; the librarian's metadata wins over a file's."""
     scans: list[int] = []  # pages of the file in hand
+    remedy = None
     for source, content in contents:
         if isinstance(content, Document):
             scans += content.layout.pages_without_text
+            remedy = content.layout.ocr_remedy
             content.metadata = replace(content.metadata, **source.options.metadata)
             yield Read(source, content)
             continue
@@ -113,7 +115,7 @@ def described(
         if content.state == "skipped" and known and (known.state == "indexed" or known.model):
             content = Outcome("failed", "it has turned into something unreadable; copy it again")
         elif content.state == "indexed" and scans:
-            content = replace(content, message=_lacking_text(scans), needs_ocr=True)
+            content = replace(content, message=_lacking_text(scans, remedy), needs_ocr=True)
         scans = []
         yield FileEnd(source, content)
 

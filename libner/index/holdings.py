@@ -24,6 +24,7 @@ from libner.errors import LibnerError
 from libner.index.bulk import among, insert_rows, next_id, storable, upsert
 from libner.index.database import write_transaction
 from libner.index.held import stop_holding
+from libner.index.recognised import forget_collection
 from libner.index.tables import collections, departed_files, documents, files, metadata_sheets, runs
 from libner.stamps import digest_of
 
@@ -72,6 +73,7 @@ def remove_collection(connection: Connection, collection: Collection) -> None:
     with write_transaction(connection):
         connection.execute(delete(collections).where(collections.c.id == collection.id))
         stop_holding(connection, collection.id)
+        forget_collection(connection, collection.id)
         theirs = departed_files.c.collection_id == collection.id
         connection.execute(delete(departed_files).where(theirs))
 

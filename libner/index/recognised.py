@@ -5,6 +5,7 @@ exports them. They outlive their file by a month, and go at once with their coll
 """
 
 import time
+from collections import defaultdict
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, select, update
@@ -15,7 +16,8 @@ from libner.index.tables import files, ocr_settings, recognised_pages
 _SECONDS_KEPT_UNUSED = 30 * 24 * 3600
 
 _pages = recognised_pages.c
-_IS_OF_FILE = _pages.path_digest == files.c.path_digest
+# A file that is read again keeps anew the pages that it still has.
+_IS_OF_FILE = (_pages.path_digest == files.c.path_digest) & (_pages.run_id >= files.c.run_id)
 
 
 class OcrSetting(NamedTuple):
@@ -29,6 +31,7 @@ class RecognisedPage(NamedTuple):
     number: int
     digest: str  # of the image and the models
     collection_id: int
+    run_id: int
     low_confidence: int | None
     words: str
 
@@ -42,12 +45,12 @@ def keep_setting(connection: Connection, collection_id: int, setting: OcrSetting
     upsert(connection, ocr_settings, "collection_id", [row])
 
 
-def files_to_read(connection: Connection, collection_id: int, read_too: bool) -> dict[int, str]:
-    """The paths, by id, of those that need OCR, and with `read_too` of those that have had it."""
-    had_ocr = exists().where(_IS_OF_FILE, _pages.unused_since.is_(None))
+def files_to_read(connection: Connection, collection_id: int, read_too: bool) -> set[int]:
+    """The ids of those that need OCR, and with `read_too` of those that have had it."""
+    had_ocr = exists().where(_IS_OF_FILE)
     which = files.c.needs_ocr | had_ocr if read_too else files.c.needs_ocr
-    query = select(files.c.id, files.c.path).where(files.c.collection_id == collection_id, which)
-    return dict(connection.execute(query.order_by(files.c.path)).all())
+    query = select(files.c.id).where(files.c.collection_id == collection_id, which)
+    return set(connection.scalars(query))
 
 
 def find(connection: Connection, digest: str) -> str | None:
@@ -63,13 +66,7 @@ def keep(connection: Connection, page: RecognisedPage) -> None:
     insert_rows(connection, recognised_pages, [(*page[:-1], None, page.words)])
 
 
-def release(connection: Connection, path_digest: str) -> None:
-    """A file that is read again keeps anew those pages that it still has."""
-    in_use = (_pages.path_digest == path_digest) & _pages.unused_since.is_(None)
-    connection.execute(update(recognised_pages).where(in_use), {"unused_since": int(time.time())})
-
-
-def release_departed(connection: Connection) -> None:
+def release_unused(connection: Connection) -> None:
     gone = _pages.unused_since.is_(None) & ~exists().where(_IS_OF_FILE)
     connection.execute(update(recognised_pages).where(gone), {"unused_since": int(time.time())})
 
@@ -77,6 +74,18 @@ def release_departed(connection: Connection) -> None:
 def forget_unused(connection: Connection) -> None:
     old = _pages.unused_since < int(time.time()) - _SECONDS_KEPT_UNUSED
     connection.execute(delete(recognised_pages).where(old))
+
+
+def low_confidence_pages(connection: Connection) -> dict[int, list[tuple[int, int]]]:
+    """By file id: the number and confidence of each."""
+    query = select(files.c.id, _pages.number, _pages.low_confidence).join_from(
+        recognised_pages, files, _IS_OF_FILE
+    )
+    found = defaultdict(list)
+    unsure = _pages.unused_since.is_(None) & _pages.low_confidence.is_not(None)
+    for file, number, confidence in connection.execute(query.where(unsure).order_by(_pages.number)):
+        found[file].append((number, confidence))
+    return dict(found)
 
 
 def forget_collection(connection: Connection, collection_id: int) -> None:

@@ -9,15 +9,18 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, func, or_, select, true
 
 from libner.errors import LibnerError
+from libner.index.bulk import among
 from libner.index.database import is_running, open_index
 from libner.index.held import IS_HELD, held_counts, holding
 from libner.index.holdings import all_collections, read_before
+from libner.index.recognised import low_confidence_pages
 from libner.index.restrictions import Places, restricted_counts
 from libner.index.tables import collections, documents, files, runs
 from libner.reader_versions import CHANGED_IN, PRIVACY_FIXED_IN
 from libner.tagger.config import DEFAULT_MODEL, find_model, model_version
 
 _RECENT_RUNS = 10
+_PAGES_SHOWN = 8
 _FILE_STATES = ("indexed", "no_text", "skipped", "failed")
 
 SKIPPED_COLUMNS = ("collection", "path", "kind", "extension", "bytes", "reason")
@@ -94,10 +97,24 @@ def _problems(connection: Connection, public: bool) -> dict[str, list[dict[str, 
         .order_by(collections.c.name, files.c.path)
     )
     kinds = {"failures": files.c.state == "failed", "needs_ocr": files.c.needs_ocr}
-    return {
+    found = {
         kind: [dict(row) for row in connection.execute(query.where(which)).mappings()]
         for kind, which in kinds.items()
     }
+    unsure = low_confidence_pages(connection)
+    query = query.add_columns(files.c.id).where(among(connection, files.c.id, unsure))
+    found["low_confidence"] = [
+        {"collection": row.collection, "path": row.path, "since": row.since}
+        | {"reason": _unsure_of(unsure[row.id]), "pages": [page for page, _ in unsure[row.id]]}
+        for row in connection.execute(query)
+    ]
+    return found
+
+
+def _unsure_of(pages: list[tuple[int, int]]) -> str:
+    shown = ", ".join(f"{page} ({confidence} of 100)" for page, confidence in pages[:_PAGES_SHOWN])
+    more = f" and {len(pages) - _PAGES_SHOWN:,} more" * (len(pages) > _PAGES_SHOWN)
+    return f"OCR has low confidence on page{'s' * (len(pages) > 1)} {shown}{more}"
 
 
 def _kind(extension: str) -> str:

@@ -497,6 +497,7 @@ recognised_pages = Table(
     Column("number", Integer, primary_key=True),
     Column("digest", Text, primary_key=True),  # of the image and of Tesseract's models
     _link("collection_id"),
+    _link("run_id"),  # the last to use it
     Column("low_confidence", Integer),  # of 100; null unless it is low
     Column("unused_since", LargeInteger),  # Unix time; set while the file has no such page
     Column("words", Text, nullable=False),  # a line for each, with its box

@@ -70,8 +70,8 @@ class Members:
         except UnsupportedError as error:
             self.skip(shown, error.cause or _NOT_READ)
         except NoTextError as error:
-            is_unasked = error.needs_ocr and not self._source.ocr
-            self.skip(shown, _NEEDS_OCR if is_unasked else str(error))
+            waiting = f"{_NEEDS_OCR}: {error}" if self._source.ocr else _NEEDS_OCR
+            self.skip(shown, waiting if error.needs_ocr else str(error))
         except UnreadableError as error:
             if self._tally and isinstance(error, ArchiveLimitError):
                 raise
@@ -130,8 +130,8 @@ def _documents(member: Source, chunks: Iterable[bytes]) -> Iterator[Document]:
     for document in reader.read(member):
         layout = document.layout
         if layout.pages_without_text:
-            remedy = "" if member.ocr else f", so {_NEEDS_OCR}"
-            member.warn(f"some pages have no usable text{remedy}")
+            remedy = f": {layout.ocr_remedy}" if member.ocr else ""
+            member.warn(f"some pages have no usable text, so {_NEEDS_OCR}{remedy}")
         layout.pages_without_text = []
         layout.pages = [Page(page.start, page.number, page.label) for page in layout.pages]
         if document.record is None:  # else every hit would bear the name of the outer file

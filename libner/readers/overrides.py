@@ -11,6 +11,7 @@ from libner.documents import METADATA_FIELDS
 from libner.errors import LibnerError
 from libner.languages import normalise_languages
 from libner.readers.cleaning import clean_line
+from libner.readers.ocr.languages import script_in
 from libner.readers.spans import is_url
 from libner.text_files import decode, find_header, read_lines, read_rows
 
@@ -73,6 +74,8 @@ def _values(cells: dict[str, str], where: str) -> _Values:
         values["language"] = normalise_languages([written])
         if not values["language"] and written.lower() not in _NO_LANGUAGE:
             raise LibnerError(f"{where}: {written!r} is no known language; write a code such as en")
+        if script := script_in([written]):
+            values["script"] = script
     if (url := values.get("url")) and not is_url(url):
         raise LibnerError(f"{where}: the url {url!r} must begin with http:// or https://")
     if written := values.get("date_end"):

@@ -65,6 +65,10 @@ def ascii_view(head: bytes) -> str:
     return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1")
 
 
+def promises_text(source: Source) -> bool:
+    return bool(_PROMISING_SUFFIX.fullmatch(source.suffix))
+
+
 def kind_of(source: Source) -> str:
     """An XML root's local name in lower case, or another kind after a #, such as #pdf."""
     if _HOUSEKEEPING_NAME.fullmatch(source.name.lower()):

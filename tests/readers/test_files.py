@@ -15,7 +15,7 @@ XML = [name for name in TEXTUAL if name.endswith("xml")]
 
 def seen(documents):
     return [
-        (d.as_json(""), d.mentions, d.layout.pages, d.layout.boxes(0, len(d.text)))
+        (d.as_json(""), d.mentions, [p[:3] for p in d.layout.pages], d.layout.boxes(0, len(d.text)))
         for d in documents
     ]
 

@@ -15,6 +15,7 @@ from libner.batch.changes.scan import Entry, file_at, printable
 from libner.batch.changes.scopes import Scope
 from libner.batch.reading.process import parts_of
 from libner.batch.report import Report
+from libner.batch.scans import OcrPlan
 from libner.batch.settings import FileOptions, RunSettings
 from libner.errors import LibnerError
 from libner.index.holdings import (
@@ -105,6 +106,7 @@ class Planner:
         self, index: Connection, scopes: list[Scope], roots: set[str], ours: set[str]
     ) -> None:
         """`roots` are those of all collections, and `ours` the index's own files and sheets."""
+        self.ocr = OcrPlan(index, scopes, self._settings)
         places = Places(index)
         heirs = _Heirs(index, places.collections, self._settings)
 
@@ -115,7 +117,11 @@ class Planner:
             key = scope.collection.id
             entries = scope.entries(self._settings.selection, roots)
             prefix = commonprefix(list(scope.tops))  # noqa: RUF071 (by letters, as ranges go)
-            rows = known_files(index, key, prefix)
+            due = self.ocr.due_files(index, key)
+            rows = (
+                r._replace(stamp=None) if r.id in due else r
+                for r in known_files(index, key, prefix)
+            )
             pairs = _paired((entry for entry in entries if entry.path not in ours), rows)
             self._plan.note_found(key, self._differences(scope, pairs))
             for entry, reason, known in self._plan.found(key):

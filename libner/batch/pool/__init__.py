@@ -2,4 +2,5 @@
 
 A passage goes from `tagging`, through `ray_driver`'s pipe, to `ray_pool` and a `worker`.
 `connecting`, `cluster` and `janitor` start Ray, watch its nodes and clear up after it.
+Page images for OCR take the same way, from `scanning` to `ray_scanning`.
 """

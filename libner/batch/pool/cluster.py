@@ -86,9 +86,21 @@ class Cluster:
     def has_exact_int8(self) -> bool:
         return all(node.has_exact_int8 for node in self._nodes.values() if node.room)
 
-    def resize(self, cpu_crew: "Crew[Any]", gpu_crew: "Crew[Any] | None") -> None:
+    def _keep_up(self) -> None:
         if time.monotonic() - self._surveyed > _SECONDS_BETWEEN_SURVEYS:
             self._report(self._survey(patience=0))
+
+    def rooms(self) -> dict[str, int]:
+        """How many of each node's cores the run may use."""
+        self._keep_up()
+        rooms: dict[str, int] = {}
+        for key, node in self._nodes.items():
+            left = self._most_workers and self._most_workers - sum(rooms.values())
+            rooms[key] = at_most(left, node.room)
+        return rooms
+
+    def resize(self, cpu_crew: "Crew[Any]", gpu_crew: "Crew[Any] | None") -> None:
+        self._keep_up()
         room = sum(node.room for node in self._nodes.values())
         if gpu_crew:
             gpu_crew.resize(self.gpus, {key for key, node in self._nodes.items() if node.gpus})

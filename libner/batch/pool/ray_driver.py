@@ -18,6 +18,7 @@ import psutil
 from libner.batch.pool.janitor import janitor, marks, scratch_folder
 from libner.batch.pool.worker import Result, Task
 from libner.errors import LibnerError, RayStoppedError
+from libner.readers.ocr import Answer
 
 if TYPE_CHECKING:
     from libner.batch.pool.ray_pool import RayPool
@@ -80,6 +81,12 @@ class Driver:
     def next_results(self) -> list[Result]:
         results: list[Result] = self._ask(("next_results",))
         return results
+
+    def submit_page(self, key: str, image: bytes, models: str) -> int:
+        return int(self._ask(("submit_page", key, image, models)))
+
+    def pages_read(self, patience: float) -> list[tuple[str, Answer]]:
+        return list(self._ask(("pages_read", patience)))
 
     def _ask(self, question: object) -> Any:
         try:

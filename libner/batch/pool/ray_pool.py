@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import ray
 
 from libner.batch.pool.cluster import Cluster, is_up
+from libner.batch.pool.ray_scanning import RayScanner
 from libner.batch.pool.worker import Failure, GpuWorker, Parser, Result, Task, Worker
 from libner.errors import LibnerError
 from libner.tagger.decoding import Floats
@@ -86,6 +87,12 @@ class RayPool:
         self._for_cpus: deque[_OnCpu] = deque()
         self._for_gpus: deque[_Score] = deque()
         self._unreturned: deque[list[Result | None]] = deque()
+        self.cores = 1  # for OCR, on a Ray of one machine
+        self._scanner = RayScanner(cluster.rooms if cluster else self._own_room, warn)
+        self.submit_page, self.pages_read = self._scanner.submit_page, self._scanner.pages_read
+
+    def _own_room(self) -> dict[str, int]:
+        return {ray.get_runtime_context().get_node_id(): self.cores}
 
     @property
     def workers(self) -> int:

@@ -37,6 +37,7 @@ class _Page:
     image: bytes
     models: str
     node: str = ""
+    actor: Any = None
     lost_on: Counter[str] = field(default_factory=Counter)
 
 
@@ -76,7 +77,8 @@ class RayScanner:
             kind: Any = ray.remote(num_cpus=0, **options)(_Tesseract)
             there = NodeAffinitySchedulingStrategy(node, soft=False)
             self._actors[node] = kind.options(scheduling_strategy=there).remote()
-        self._calls[self._actors[node].read.remote(page.image, page.models)] = page
+        page.actor = self._actors[node]
+        self._calls[page.actor.read.remote(page.image, page.models)] = page
 
     def _take(self, call: Any, page: _Page) -> None:
         try:
@@ -84,6 +86,8 @@ class RayScanner:
         except ray.exceptions.RayError:
             answer = remedy = None
             page.lost_on[page.node] += 1
+            if self._actors.get(page.node) is page.actor:
+                del self._actors[page.node]
         if remedy and (page.node, page.models) not in self._lacking:
             self._lacking.add((page.node, page.models))
             names = (n["NodeManagerHostname"] for n in ray.nodes() if n["NodeID"] == page.node)

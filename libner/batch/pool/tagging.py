@@ -138,6 +138,7 @@ def _on_this_machine(
 
     pool = RayPool(shipped or model, threads, warn)
     pool.cpu_crew.resize(workers)
+    pool.cores = wanted or cpu_count()
     if pool.gpu_crew:
         pool.gpu_crew.resize(gpus)
     return pool

@@ -1,11 +1,12 @@
 """Read several files at once, each in a process of its own, and give their documents in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from libner.batch.changes.plan import SourceFile
+from libner.batch.reading.ocr_desk import NoTimeForOcrError, Ticket
 from libner.batch.reading.process import IsolatedReader, Outcome
 from libner.batch.settings import RunSettings
 from libner.documents import Document
@@ -13,6 +14,7 @@ from libner.tagger.hardware import cpu_count
 
 _CORES_PER_READER = 4
 _MOST_DEFAULT_READERS = 8
+_SPARE_FOR_OCR, _MOST_FOR_OCR = 2, 34
 _CHANGING = Outcome("changing", "it changed while it was being read, and waits for the next run")
 
 
@@ -33,12 +35,24 @@ def _contents(
         yield content
 
 
+def _reader_count(with_ocr: bool) -> int:
+    """For OCR, enough that every core has a page even if each file has only one."""
+    if with_ocr:
+        return min(cpu_count() + _SPARE_FOR_OCR, _MOST_FOR_OCR)
+    return min(1 + cpu_count() // _CORES_PER_READER, _MOST_DEFAULT_READERS)
+
+
 def read_ahead(
-    sources: Iterable[SourceFile], settings: RunSettings
+    sources: Iterable[SourceFile],
+    settings: RunSettings,
+    ticket_for: Callable[[SourceFile], Ticket | None] | None = None,
 ) -> Generator[tuple[SourceFile, Document | Outcome], None, None]:
-    """A reader that is ahead waits with one document in its pipe, so memory stays bounded."""
+    """A reader that is ahead waits with one document in its pipe, so memory stays bounded.
+
+    If time runs out during OCR, it ends there, so that the files before are still finished.
+    """
     limits = settings.reading.limits
-    wanted = settings.readers or min(1 + cpu_count() // _CORES_PER_READER, _MOST_DEFAULT_READERS)
+    wanted = settings.readers or _reader_count(with_ocr=bool(ticket_for))
     busy: deque[tuple[SourceFile, IsolatedReader]] = deque()
 
     def oldest() -> Iterator[tuple[SourceFile, Document | Outcome]]:
@@ -47,13 +61,14 @@ def read_ahead(
             yield source, content
         idle.append(reader)
 
-    with ExitStack() as cleanup:
+    with ExitStack() as cleanup, suppress(NoTimeForOcrError):
         idle = [cleanup.enter_context(IsolatedReader(limits)) for _ in range(wanted)]
         for source in sources:
             reader = idle.pop()
             if not source.fault:
                 source.take_stamp()
-                reader.begin(source.path, source.root, source.options.encoding)
+                ticket = ticket_for(source) if ticket_for else None
+                reader.begin(source.path, source.root, source.options.encoding, ticket)
             busy.append((source, reader))
             if not idle:
                 yield from oldest()

@@ -9,6 +9,7 @@ from typing import Any
 
 from libner.batch.changes.scan import printable, resolve_paths, root_of, walk
 from libner.batch.items.unindexed import contents_of
+from libner.batch.reading.ocr_desk import unkept_ocr
 from libner.batch.reading.process import IsolatedReader, Outcome, parts_of
 from libner.batch.report import Report
 from libner.batch.settings import ReadingSettings
@@ -27,12 +28,13 @@ def extract(
     claimed = {part for _, path, root in found for part in parts_of(path, root, settings.limits)}
     settings.report_strays((entry.name for entry, _, _ in found), report.note)
     faults = {path: entry.fault for entry, path, _ in found if entry.fault}
-    with IsolatedReader(settings.limits) as reader:
+    with IsolatedReader(settings.limits) as reader, unkept_ocr(settings) as ticket_for:
 
         def read(root: Path, path: Path, bundle: Bundle | None) -> Iterator[Document | Outcome]:
             if path in faults:
                 return iter([Outcome("failed", faults[path])])
-            reader.begin(path, root, settings.named_encoding)
+            ticket = ticket_for(printable(path.relative_to(root)), bundle and bundle.language)
+            reader.begin(path, root, settings.named_encoding, ticket)
             return reader.results()
 
         for root, own in groupby(found, itemgetter(2)):

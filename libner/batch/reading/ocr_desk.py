@@ -5,15 +5,19 @@ serves those that are ahead too, so that files of one page each keep the whole p
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Protocol
 
-from libner.batch.pool.scanning import Scanner
+from libner.batch.pool.scanning import LocalScanner, Scanner
 from libner.batch.reading.ocr_line import Collect, Picture, Question
+from libner.batch.settings import ReadingSettings
 from libner.readers.ocr import Answer, Unread
 from libner.readers.ocr.languages import Languages
+from libner.readers.ocr.tesseract import installed_models
+from libner.tagger.hardware import cpu_count
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _PAGES_PER_CORE = 2  # one is read, and one waits
@@ -38,7 +42,7 @@ class Ticket:
 
     desk: "OcrDesk"
     languages: Languages
-    store: Store
+    store: Store | None
     line: Connection | None = None  # while a process reads it
     answers: dict[int, Answer] = field(default_factory=dict)
     awaited: int = 0
@@ -53,8 +57,9 @@ class OcrDesk:
         self._tickets: list[Ticket] = []  # the oldest first
         self._reading: dict[str, list[tuple[Ticket, int]]] = {}  # who waits for each key
         self._capacity, self._has_begun = 1, False
+        self.has_put_off = False  # a page, for want of time
 
-    def ticket(self, languages: Languages, store: Store) -> Ticket:
+    def ticket(self, languages: Languages, store: Store | None = None) -> Ticket:
         self._tickets.append(Ticket(self, languages, store))
         return self._tickets[-1]
 
@@ -118,7 +123,7 @@ class OcrDesk:
             ticket.answers[number] = _NOT_INSTALLED
             _tell(ticket, False)
         elif self._has_begun and self._is_late():  # a run with too little time still gets on
-            ticket.is_put_off = True
+            ticket.is_put_off = self.has_put_off = True
         else:
             _tell(ticket, True)
 
@@ -127,7 +132,7 @@ class OcrDesk:
         if key in self._reading:
             self._reading[key].append((ticket, number))
             ticket.awaited += 1
-        elif words := ticket.store.find(key):
+        elif ticket.store and (words := ticket.store.find(key)):
             ticket.store.keep(number, key, words, is_new=False)
             ticket.answers[number] = words
         else:
@@ -137,7 +142,7 @@ class OcrDesk:
     def _take_in(self, patience: float) -> None:
         for key, answer in self._scanner().pages_read(patience) if self._reading else ():
             for at, (ticket, number) in enumerate(self._reading.pop(key)):
-                if not isinstance(answer, Unread):
+                if ticket.store and not isinstance(answer, Unread):
                     ticket.store.keep(number, key, answer, is_new=at == 0)
                 ticket.answers[number] = answer
                 ticket.awaited -= 1
@@ -155,3 +160,19 @@ def _tell(ticket: Ticket, reply: object) -> None:
             ticket.line.send(reply)
     except OSError:
         ticket.line = None
+
+
+@contextmanager
+def unkept_ocr(settings: ReadingSettings) -> Iterator[Callable[..., Ticket | None]]:
+    """Tickets by file name, for one file after another, with neither an index nor a pool."""
+    is_on = bool(settings.named_ocr_language) if settings.ocr is None else settings.ocr
+    installed = installed_models() if is_on else None
+    with closing(LocalScanner(cpu_count())) as scanner:
+        desk = OcrDesk(lambda: scanner, is_late=lambda: False)
+
+        def ticket_for(name: str, sidecar_language: str | None = None) -> Ticket | None:
+            language = settings.metadata_of(name).get("language") or sidecar_language
+            given = settings.named_ocr_language, language, settings.script_of(name)
+            return desk.ticket(Languages(installed, *given)) if is_on else None
+
+        yield ticket_for

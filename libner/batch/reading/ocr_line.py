@@ -37,13 +37,15 @@ class OcrLine:
 
     def recognise(self, scans: Iterable[Scan], models: str) -> dict[int, Answer]:
         can_be_read = not self.languages.missing(models.split("+"))
-        for scan in scans:
-            key = digest_of(scan.digest, models)
-            self.desk.send(Question(scan.number, key, can_be_read))
-            if self.desk.recv():
-                self.desk.send(Picture(scan.number, key, models, _image_of(scan)))
-        self.desk.send(Collect())
-        answers: dict[int, Answer] = self.desk.recv()
+        try:
+            for scan in scans:
+                key = digest_of(scan.digest, models)
+                self.desk.send(Question(scan.number, key, can_be_read))
+                if self.desk.recv():
+                    self.desk.send(Picture(scan.number, key, models, _image_of(scan)))
+        finally:  # or a page would be left on the line, and be taken for the next file's
+            self.desk.send(Collect())
+            answers: dict[int, Answer] = self.desk.recv()
         return answers
 
 

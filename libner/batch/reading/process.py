@@ -18,6 +18,8 @@ from typing import Any, Literal, Self
 import psutil
 
 from libner import readers
+from libner.batch.reading.ocr_desk import Ticket
+from libner.batch.reading.ocr_line import OcrLine
 from libner.documents import Document
 from libner.readers import Limits
 from libner.readers.formats import reader_for
@@ -54,11 +56,11 @@ def is_unsupported(path: Path, root: Path, limits: Limits) -> bool:
 
 
 def _read(
-    path: Path, root: Path, limits: Limits, encoding: str | None
+    path: Path, root: Path, limits: Limits, encoding: str | None, ocr: OcrLine | None
 ) -> Iterator[Document | Outcome]:
     notes: list[str] = []
     try:
-        yield from readers.read(path, root, limits, notes.append, encoding)
+        yield from readers.read(path, root, limits, notes.append, encoding, ocr)
         yield Outcome("indexed", readers.awaited(notes), tuple(notes), readers.needs_ocr(notes))
     except readers.UnsupportedError as error:
         yield Outcome("skipped", error.cause)
@@ -76,12 +78,14 @@ def _exit_with_parent(parent: int) -> None:
     os._exit(1)
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, desk: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run decides when to stop
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
-            for result in _read(*connection.recv()):
+            path, root, limits, encoding, languages = connection.recv()
+            ocr = languages and OcrLine(languages, desk)
+            for result in _read(path, root, limits, encoding, ocr):
                 connection.send(result)
 
 
@@ -94,20 +98,21 @@ class _ReadingProcess:
 
     def __init__(self, most_bytes: int) -> None:
         self.connection, theirs = multiprocessing.Pipe()
-        program = (
-            f"from {__name__} import _serve, Connection; _serve(Connection({theirs.fileno()}))"
-        )
+        self.ocr_line, their_line = multiprocessing.Pipe()
+        ends = [theirs.fileno(), their_line.fileno()]
+        program = f"from {__name__} import _serve, Connection; _serve(*map(Connection, {ends}))"
         # Killed, it cannot remove the members of archives and mail that it has unpacked.
         self._scratch = tempfile.TemporaryDirectory(prefix="libner-", ignore_cleanup_errors=True)
         self._process = psutil.Popen(
             [sys.executable, "-P", "-c", program],
-            env={**os.environ, "TMPDIR": self._scratch.name},
-            pass_fds=[theirs.fileno()],
+            pass_fds=ends,
+            env=os.environ | {"TMPDIR": self._scratch.name},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
         theirs.close()
+        their_line.close()
         self.outgrew_limit = False
         self._most_bytes, self._bytes_used = most_bytes, 0
         self._ended = threading.Event()
@@ -123,9 +128,10 @@ class _ReadingProcess:
 
     def _kill(self) -> None:
         """With any converter that it has started."""
-        for process in [self._process, *self._process.children(recursive=True)]:
-            with suppress(psutil.Error):
-                process.kill()
+        with suppress(psutil.Error):
+            for process in [self._process, *self._process.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    process.kill()
 
     def is_fit(self) -> bool:
         """Memory that an earlier file has left in use must not count against the next."""
@@ -133,10 +139,10 @@ class _ReadingProcess:
 
     def end(self) -> None:
         self._ended.set()
-        with suppress(psutil.Error):
-            self._kill()
+        self._kill()
         self._process.wait()
         self.connection.close()
+        self.ocr_line.close()
         self._scratch.cleanup()
 
 
@@ -144,6 +150,7 @@ class IsolatedReader:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._running: _ReadingProcess | None = None
+        self._ticket: Ticket | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -151,17 +158,30 @@ class IsolatedReader:
     def __exit__(self, *_: Any) -> None:
         self.abandon()
 
+    def _dismiss_ticket(self) -> None:
+        if self._ticket:
+            self._ticket.desk.dismiss(self._ticket)
+            self._ticket = None
+
     def abandon(self) -> None:
+        self._dismiss_ticket()
         if self._running:
             self._running.end()
             self._running = None
 
-    def begin(self, path: Path, root: Path, encoding: str | None = None) -> None:
+    def begin(
+        self, path: Path, root: Path, encoding: str | None = None, ticket: Ticket | None = None
+    ) -> None:
         if self._running and not self._running.is_fit():  # no fault of this file's
             self.abandon()
         self._running = self._running or _ReadingProcess(self._limits.memory_bytes)
+        self._dismiss_ticket()
+        self._ticket = ticket
+        if ticket:
+            ticket.line = self._running.ocr_line
+        languages = ticket.languages if ticket else None
         with suppress(OSError):  # `results` reports it
-            self._running.connection.send((path, root, self._limits, encoding))
+            self._running.connection.send((path, root, self._limits, encoding, languages))
 
     def results(self) -> Iterator[Document | Outcome]:
         """The file's documents and then its outcome. Only time spent waiting for them counts."""
@@ -170,6 +190,8 @@ class IsolatedReader:
         left = float(self._limits.seconds)
         try:
             while True:
+                if ticket := self._ticket:
+                    left = ticket.desk.serve(ticket, connection, left, self._limits.seconds)
                 started = time.monotonic()
                 if left <= 0 or not connection.poll(left):
                     cause = (
@@ -181,6 +203,7 @@ class IsolatedReader:
                 left -= time.monotonic() - started
                 yield result
                 if isinstance(result, Outcome):
+                    self._dismiss_ticket()
                     return
         except (EOFError, OSError):
             cause = "the reader crashed on it or ran out of memory; save the file afresh"

@@ -1,13 +1,13 @@
 """Page images. A run of numbered ones is one document, which goes by the first of them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from libner.documents import Document
 from libner.readers.layout.flow import spans_of_pages
 from libner.readers.ocr.neighbours import Series, text_beside
 from libner.readers.ocr.pages import ImageFile, finished, read_images
 from libner.readers.ocr.pictures import frames_of
+from libner.readers.sniffing import promises_text
 from libner.readers.source import Source, UnreadableError, UnsupportedError
 from libner.readers.spans import compose, describe_scan
 
@@ -25,9 +25,14 @@ def _check_that_it_is_a_page(source: Source) -> None:
         raise UnsupportedError(f"libner does not read {source.suffix} files")
     if text := text_beside(source):
         raise UnsupportedError(f"it is a page image that belongs to {text.name!a}")
-    with suppress(UnreadableError):  # damage matters once OCR is asked for
-        if not frames_of(source):
-            raise UnsupportedError("it is an image too small to be a page")
+    try:
+        frames = frames_of(source)
+    except UnreadableError as error:
+        if source.ocr or promises_text(source):
+            raise
+        raise UnsupportedError(str(error)) from error  # nobody has asked for images to be read
+    if not frames:
+        raise UnsupportedError("it is an image too small to be a page")
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer, primary_key=True),
         sa.Column("digest", sa.Text, primary_key=True),
         sa.Column("collection_id", large, nullable=False),
+        sa.Column("run_id", large, nullable=False),
         sa.Column("low_confidence", sa.Integer),
         sa.Column("unused_since", large),
         sa.Column("words", sa.Text, nullable=False),
