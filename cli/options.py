@@ -93,7 +93,7 @@ def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> 
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --metadata, --encoding, --ocr and the limits, and hand them to the command as `reading`."""
+    """Add the options that shape reading, and hand them to the command as `reading`."""
 
     @click.option("--metadata", type=PATH, metavar="CSV", help="Titles, dates and so on, by path.")
     @click.option(
