@@ -24,15 +24,15 @@ def _check_that_it_is_a_page(source: Source) -> None:
     if source.suffix in _CAMERA_RAW:
         raise UnsupportedError(f"libner does not read {source.suffix} files")
     if text := text_beside(source):
-        raise UnsupportedError(f"it is a page image that belongs to {text.name!a}")
+        raise UnsupportedError(f"it is a page image that belongs to {text.name!a}", True)
     try:
         frames = frames_of(source)
     except UnreadableError as error:
         if source.ocr or promises_text(source):
             raise
-        raise UnsupportedError(str(error)) from error  # nobody has asked for images to be read
+        raise UnsupportedError(str(error), True) from error  # nobody has asked for it to be read
     if not frames:
-        raise UnsupportedError("it is an image too small to be a page")
+        raise UnsupportedError("it is an image too small to be a page", True)
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -35,10 +35,8 @@ def _reporting_damage() -> Iterator[None]:
 
 @contextmanager
 def _opened(source: Source) -> Iterator[Image.Image]:
-    with _reporting_damage():
-        file = io.BytesIO(source.read_bytes()) if source.is_gzipped else source.path
-        with Image.open(file, formats=_FORMATS) as image:
-            yield image
+    with _reporting_damage(), Image.open(source.seekable(), formats=_FORMATS) as image:
+        yield image
 
 
 def _frames(image: Image.Image, source: Source) -> list[int]:
