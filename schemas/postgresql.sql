@@ -613,4 +613,14 @@ UPDATE libner_version SET version_num='0008' WHERE libner_version.version_num = 
 
 -- Running upgrade 0008 -> 0009
 
+CREATE TABLE catalogue_totals (
+    digest TEXT COLLATE "C" NOT NULL,
+    facet TEXT COLLATE "C" NOT NULL,
+    value TEXT COLLATE "C" NOT NULL,
+    documents INTEGER NOT NULL,
+    PRIMARY KEY (digest)
+);
+
+CREATE INDEX catalogue_totals_by_count ON catalogue_totals (facet, documents);
+
 UPDATE libner_version SET version_num='0009' WHERE libner_version.version_num = '0008';

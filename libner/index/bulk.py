@@ -6,9 +6,11 @@ from typing import Any
 
 from sqlalchemy import (
     ARRAY,
+    JSON,
     BigInteger,
     ColumnElement,
     Connection,
+    Select,
     Table,
     TableClause,
     Text,
@@ -44,6 +46,17 @@ def among(
         kind = Text() if column.type.python_type is str else BigInteger()
         return column == any_(cast(literal(listed, ARRAY(kind)), ARRAY(kind)))
     return column.in_(select(func.json_each(json.dumps(listed)).table_valued("value")))
+
+
+def gathered(connection: Connection, query: Select[Any]) -> list[list[Any]]:
+    """A list for each column. They come in one row, since a row costs more than all its values."""
+    columns = query.selected_columns
+    if is_postgres(connection):
+        lists = [func.array_to_json(func.array_agg(one), type_=JSON) for one in columns]
+    else:
+        lists = [func.json_group_array(one, type_=JSON) for one in columns]
+    row = connection.execute(query.with_only_columns(*lists, maintain_column_froms=True)).one()
+    return [values or [] for values in row]
 
 
 def insert_rows(

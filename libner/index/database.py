@@ -19,12 +19,14 @@ from sqlalchemy import (
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from libner.errors import IndexBusyError, LibnerError, NoIndexError
+from libner.index.catalogue_totals import count_whole_catalogue
 from libner.index.fulltext import index_all_words
 
 VERSION_TABLE = "libner_version"
 NEWEST_VERSION = "0009"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
 _ENTITIES_VERSION = "0008"  # the last after which entities need their names and ids made again
+_TOTALS_VERSION = "0009"  # the last that left `catalogue_totals` empty
 _SECONDS_FOR_LOCK = 1  # a run that was killed a moment ago may still hold it
 
 _BUSY_SECONDS = 120  # a curator's correction and a run's batch wait for each other
@@ -87,6 +89,8 @@ def _migrate(connection: Connection, version: str | None) -> None:
             from libner.index.entities import describe_all
 
             describe_all(connection)
+        if version and version < _TOTALS_VERSION:
+            count_whole_catalogue(connection)
 
 
 def _version(connection: Connection, name: str) -> str | None:

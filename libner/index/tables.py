@@ -504,3 +504,15 @@ recognised_pages = Table(
     Index("recognised_pages_by_digest", "digest"),
     Index("recognised_pages_by_use", "unused_since", "low_confidence"),
 )
+
+# The documents of each collection, format, creator, language, year and decade.
+catalogue_totals = Table(
+    "catalogue_totals",
+    schema,
+    Column("digest", SortedText, primary_key=True),  # of the next two, which may be long
+    Column("facet", SortedText, nullable=False),
+    Column("value", SortedText, nullable=False),
+    Column("documents", Integer, nullable=False),
+    Index("catalogue_totals_by_count", "facet", "documents"),
+    sqlite_with_rowid=False,
+)

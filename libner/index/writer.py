@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, upd
 from libner.documents import Document, Metadata, Section
 from libner.index import fulltext, held, taggings
 from libner.index.bulk import among, insert_rows, next_id, storable
+from libner.index.catalogue_totals import recount_catalogue
 from libner.index.database import write_transaction
 from libner.index.holdings import (
     SET_ASIDE,
@@ -212,6 +213,7 @@ class IndexWriter:
             passage_rows += fulltext.passages_of(key, document)
             users.update(dict.fromkeys(made.taggings, key))
         insert_rows(connection, documents, rows)
+        recount_catalogue(connection, among(connection, documents.c.id, (r[0] for r in rows)), 1)
         apply_restrictions(connection, list(file_ids.values()), (key for key, _ in numbered))
         insert_rows(connection, pages, page_rows)
         insert_rows(connection, sections, section_rows)
@@ -224,6 +226,7 @@ class IndexWriter:
 
     def _remove_documents(self, which: ColumnElement[bool]) -> None:
         connection = self._connection
+        recount_catalogue(connection, which, -1)
         every = connection.scalars(delete(documents).where(which).returning(documents.c.id)).all()
         for at in range(0, len(every), _DOCUMENTS_PER_REMOVAL):
             ids = every[at : at + _DOCUMENTS_PER_REMOVAL]

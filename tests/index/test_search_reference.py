@@ -12,6 +12,7 @@ from libner.index.search import (
     SORTS,
     SearchQuery,
     document_sets,
+    facet_counts,
     matching_documents,
     name_counts,
     search,
@@ -155,6 +156,8 @@ def holdings(postgres, sqlite_db):
     for db in databases:
         rng.shuffle(held)  # so that row ids differ
         for home in ("open", "closed"):
+            replaced = [h.path for h in held[:10] if h.collection == home]
+            write_index(db, {path: random_document(rng) for path in replaced}, home)
             write_index(db, {h.path: h.document for h in held if h.collection == home}, home)
         with open_index(db) as connection:
             change_collection(connection, collection_named(connection, "closed"), restricted=True)
@@ -169,8 +172,9 @@ def test_both_databases_find_and_count_what_a_plain_search_does(holdings, monkey
     for _ in range(200):
         # So that 80 documents take every way of counting that a million would.
         monkeypatch.setattr(document_sets, "_DOCUMENTS_AT_ONCE", rng.choice([30, 5000]))
-        monkeypatch.setattr(document_sets, "_LARGE_SHARE", rng.choice([1, 8]))
-        monkeypatch.setattr(document_sets, "_SMALL_SHARE", rng.choice([1, 6]))
+        monkeypatch.setattr(facet_counts, "_MOST", rng.choice([0, 0.6]))
+        monkeypatch.setattr(name_counts, "_LARGE", rng.choice([1 / 8, 1]))
+        monkeypatch.setattr(name_counts, "_NEARLY_ALL", rng.choice([0, 7 / 8]))
         monkeypatch.setattr(name_counts, "_FIRST_LOOKED_UP", rng.choice([1, 3, 500]))
         query, size = random_query(rng, held), rng.choice([1, 2, 10])
         page = rng.randrange(3), 5, rng.choice(SORTS), size

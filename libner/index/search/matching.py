@@ -18,12 +18,12 @@ from sqlalchemy import (
     null,
     or_,
     select,
-    true,
     union_all,
 )
 from sqlalchemy.types import UserDefinedType
 
 from libner.index.bulk import among, is_postgres
+from libner.index.catalogue_totals import CREATOR_SEPARATOR, LANGUAGE_SEPARATOR
 from libner.index.fulltext import (
     LONGEST_PHRASE,
     PASSAGES_PER_DOCUMENT,
@@ -42,7 +42,6 @@ from libner.names.words import every_word, readings, whole_words
 _HEADING_WEIGHT = 20  # in passages of the text
 _ALONE, _TOGETHER, _IN_A_ROW = 1, 4, 16  # a passage's weight, by how the words stand in it
 
-CREATOR_SEPARATOR, LANGUAGE_SEPARATOR = "; ", ","
 _AFTER_ANY_DATE = "~"  # 1865~ sorts after 1865-12-31
 _WORDS_PER_POINT = 1000
 
@@ -225,8 +224,7 @@ class Matching:
         self.entity_ids = sorted({key for group in groups for key in group})
         self.sure = [occurrences.c.score >= query.min_score] if query.min_score else []
 
-        self.shown = ~IS_HELD if query.public and has_held(connection) else true()
-        self.select: Select[Any] = select(documents.c.id).where(self.shown)
+        self.select: Select[Any] = select(documents.c.id)
         self.passage: ColumnElement[Any] = cast(null(), BigInteger)
         self._weights: list[ColumnElement[Any]] = []
         if query.words:
@@ -242,6 +240,10 @@ class Matching:
             theirs = self._occurrences.where(occurrences.c.entity_id.in_(unwanted))
             self.select = self.select.where(~theirs.exists())
         self.select = self.select.where(*_catalogue_conditions(connection, query))
+        hides_held = query.public and has_held(connection)
+        self.is_everything = query.is_everything and not hides_held
+        if hides_held:
+            self.select = self.select.where(~IS_HELD)
 
     def _require(self, any_of: list[int]) -> None:
         theirs = select(occurrences.c.document_id).where(*self.sure)

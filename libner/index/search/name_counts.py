@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
-from libner.index.bulk import among
+from libner.index.bulk import among, gathered
 from libner.index.lookup import entity_types
-from libner.index.search.document_sets import DocumentSet, gathered
+from libner.index.search.document_sets import DocumentSet
 from libner.index.search.facet_counts import Counts
 from libner.index.tables import entities, occurrences
 
 Name = Row[*tuple[Any, ...]]  # of `_NAMES`, with its counts in the whole index
 _NAMES = select(*entities.c["id", "type", "name", "documents", "mentions"])
 _FIRST_LOOKED_UP = 500
+# Shares of the documents, from which it is quicker to count by name, and to count the rest.
+_LARGE, _NEARLY_ALL = 1 / 8, 7 / 8
 
 
 class _Sums(NamedTuple):
@@ -50,7 +52,7 @@ class _Ranking:
         return new
 
     def _summed(self, names: list[Name], within: DocumentSet, by_name: bool) -> dict[int, _Sums]:
-        if not names or within.ids == []:
+        if not names or not within:
             return {}
         entity, document = occurrences.c["entity_id", "document_id"]
         # Adding 0 leaves a column to be tested, and the other to be looked up.
@@ -64,10 +66,10 @@ class _Ranking:
         return {key: _Sums(*sums) for key, *sums in self._connection.execute(query)}
 
     def _sum_up(self, names: list[Name]) -> None:
-        if self._counted or not (rest := self._result.small_rest):
+        if self._counted or self._result.share < _NEARLY_ALL:
             self._sums |= self._summed(names, self._result, by_name=True)
             return
-        elsewhere = self._summed(names, rest, by_name=False)
+        elsewhere = self._summed(names, self._result.rest, by_name=False)
         for name in names:
             documents, mentions = elsewhere.get(name.id, _Sums())
             self._sums[name.id] = _Sums(name.documents - documents, name.mentions - mentions)
@@ -142,7 +144,7 @@ def entity_counts(
     Only the occurrences that meet the conditions of `counted` count.
     """
     ranking = _Ranking(connection, result, counted, size)
-    if result.is_large:
+    if result.share >= _LARGE:
         ranking.count_by_name()
     else:
         ranking.count_by_document()

@@ -7,14 +7,14 @@ from heapq import nlargest
 from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from libner.documents import METADATA_FIELDS
 from libner.errors import LibnerError
-from libner.index.bulk import among
+from libner.index.bulk import among, gathered
 from libner.index.fulltext import LONGEST_PASSAGE, text_between
 from libner.index.lookup import check_page, find_entities, why_unknown
-from libner.index.search.document_sets import DocumentSet, gathered
+from libner.index.search.document_sets import DocumentSet
 from libner.index.search.facet_counts import catalogue_counts
 from libner.index.search.matching import Matching, indexed_phrases, withheld
 from libner.index.search.name_counts import entity_counts
@@ -126,40 +126,41 @@ def _with_sections(
     return hits
 
 
-def _in_order(sort: str, *conditions: ColumnElement[bool]) -> Select[Any]:
+def _in_order(
+    connection: Connection, these: DocumentSet, sort: str, offset: int, limit: int | None
+) -> list[int]:
+    listed = select(documents.c.id).where(these.holds(documents.c.id))
     # Row ids depend on which worker was quicker; public ids do not.
-    return select(documents.c.id).where(*conditions).order_by(*_ORDERS[sort], documents.c.public_id)
+    ordered = listed.order_by(*_ORDERS[sort], documents.c.public_id)
+    return list(connection.scalars(ordered.offset(offset).limit(limit)))
 
 
-def _everything(
-    connection: Connection, matching: Matching, sort: str, offset: int, limit: int | None
-) -> tuple[int, DocumentSet, _Page]:
-    counted = select(func.count()).select_from(documents).where(matching.shown)
-    page = connection.scalars(_in_order(sort, matching.shown).offset(offset).limit(limit))
-    unquoted: _Page = [(document, None) for document in page]
-    return connection.execute(counted).scalar_one(), DocumentSet(connection, None), unquoted
+def _by_rank(connection: Connection, ids: list[int], ranks: list[int], end: int) -> list[int]:
+    """The first up to `end`. Only those that rank high enough for that are put in order."""
+    least = min(nlargest(end, ranks), default=0)
+    best = {key: rank for key, rank in zip(ids, ranks, strict=True) if rank >= least}
+    ordered = _in_order(connection, DocumentSet(connection, best), "relevance", 0, None)
+    return sorted(ordered, key=best.__getitem__, reverse=True)[:end]
 
 
 def _found(
     connection: Connection, matching: Matching, sort: str, offset: int, limit: int | None
-) -> tuple[int, DocumentSet, _Page]:
-    """By relevance, only the documents that rank high enough for the page are put in order."""
+) -> tuple[DocumentSet, _Page]:
+    if matching.is_everything:
+        every = DocumentSet(connection, None)
+        return every, [(key, None) for key in _in_order(connection, every, sort, offset, limit)]
     rank = matching.rank if sort == "relevance" else None
     wanted = matching.select.add_columns(matching.passage, *([] if rank is None else [rank]))
-    ids, quoted, *ranks = gathered(connection, wanted)
-    result, end = DocumentSet(connection, ids), len(ids) if limit is None else offset + limit
-    if not ids or limit == 0:
-        page = []
-    elif ranks:
-        least = nlargest(end, ranks[0])[-1]
-        best = {key: own for key, own in zip(ids, ranks[0], strict=True) if own >= least}
-        ordered = _in_order(sort, DocumentSet(connection, list(best)).holds(documents.c.id))
-        page = sorted(connection.scalars(ordered), key=best.__getitem__, reverse=True)[offset:end]
+    ids, to_quote, *ranks = gathered(connection, wanted)
+    result = DocumentSet(connection, ids)
+    if limit == 0:
+        return result, []
+    if ranks:
+        page = _by_rank(connection, ids, ranks[0], offset + (limit or len(ids)))[offset:]
     else:
-        ordered = _in_order(sort, result.holds(documents.c.id))
-        page = list(connection.scalars(ordered.offset(offset).limit(limit)))
-    passage = dict(zip(ids, quoted, strict=True))
-    return len(ids), result, [(document, passage[document]) for document in page]
+        page = _in_order(connection, result, sort, offset, limit)
+    quoted = dict(zip(ids, to_quote, strict=True))
+    return result, [(key, quoted[key]) for key in page]
 
 
 def search(
@@ -175,13 +176,12 @@ def search(
         raise LibnerError(f"Cannot sort by '{sort}': use one of {', '.join(SORTS)}.")
     check_page(offset, limit)
     matching = Matching(connection, query)
-    find = _everything if query.is_everything else _found
-    total, result, page = find(connection, matching, sort, offset, limit)
+    result, page = _found(connection, matching, sort, offset, limit)
     facets: dict[str, Any] = {}
     if facet_size:
         facets["entities"] = entity_counts(connection, result, matching.sure, facet_size)
-        facets |= catalogue_counts(connection, result, matching.shown, facet_size)
-    return Results(total, _hits(connection, matching, page), facets, matching.unknown)
+        facets |= catalogue_counts(connection, result, facet_size)
+    return Results(len(result), _hits(connection, matching, page), facets, matching.unknown)
 
 
 class UnknownEntityError(LibnerError):
