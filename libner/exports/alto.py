@@ -71,7 +71,7 @@ def _letters(text: str) -> str:
 def _pieces_of(document: WholeDocument) -> Iterator[_Piece]:
     text, pages = document.text, document.pages
     edges = [*(page.start for page in pages), len(text)]
-    for mention in document.mentions:
+    for mention in (mention for mention in document.mentions if mention["page"]):
         first = max(0, bisect_right(edges, mention["start"]) - 1)
         for at in range(first, bisect_left(edges, mention["end"])):
             start, end = max(edges[at], mention["start"]), min(edges[at + 1], mention["end"])

@@ -11,7 +11,7 @@ from libner.batch.reading.process import Outcome
 from libner.documents import Document
 from libner.readers import Limits, UnreadableError
 from libner.readers.items import records
-from libner.readers.items.copies import Copy, works_among
+from libner.readers.items.copies import Copy, main_work, works_among
 from libner.readers.items.layouts import Bundle, Member
 from libner.readers.source import Source
 
@@ -98,7 +98,7 @@ class Assembly:
             if path in self._outcomes and path not in read:
                 yield path, self._without_text(member, works) or self._outcomes[path]
         keepers = [work[0] for work in works]
-        carrier = min(keepers, key=_fitness_for_record, default=None)
+        carrier = main_work(keepers) if keepers else None
         carrier = None if carrier and carrier.is_held else carrier
         yield from self._settle_record(carrier)
         for keeper, *others in works:
@@ -145,8 +145,3 @@ class Assembly:
 
 def _place(copy: Copy) -> tuple[Path, str | None]:
     return copy.member.path, copy.document.record
-
-
-def _fitness_for_record(copy: Copy) -> tuple[bool, bool, bool, int]:
-    """The least is the item's main work, and one that the public can search."""
-    return copy.is_held, copy.member.is_closed, not copy.member.is_primary, -copy.words

@@ -11,6 +11,7 @@ from functools import partial
 from typing import IO, NamedTuple
 
 from libner.documents import Document
+from libner.readers.items.packed import PackedFile, read_packed
 from libner.readers.members import Members
 from libner.readers.sniffing import kind_of
 from libner.readers.source import ZIP_DAMAGE, Source, Tally, UnreadableError, open_zip
@@ -39,6 +40,7 @@ def read(source: Source) -> Iterator[Document]:
             entries = _zip_entries(archive, tally)
         else:
             entries = _tar_entries(archive, tally)
+        files = []
         for entry in entries:
             name = posixpath.normpath("/" + entry.name.replace("\\", "/")).lstrip("/")
             if not name or _is_litter(name):
@@ -49,8 +51,12 @@ def read(source: Source) -> Iterator[Document]:
                 cause = "it is password-protected; supply a copy without the password"
                 members.fail(repr(name), cause)
             else:
-                yield from members.read(name, _chunks(source, entry))
-    members.finish()
+                files.append(PackedFile(name, entry.size, partial(_chunks, source, entry)))
+        has_documents = False
+        for document in read_packed(source, files, members):
+            has_documents = True
+            yield document
+    members.finish(has_documents)
 
 
 def _is_litter(name: str) -> bool:

@@ -89,3 +89,10 @@ def works_among(copies: Sequence[Copy], in_item: bool) -> list[list[Copy]]:
         fullest = max(work, key=lambda copy: copy.words)
         work.sort(key=lambda copy: (copy.is_held, copy.falls_short_of(fullest)))
     return works
+
+
+def main_work(keepers: Sequence[Copy]) -> Copy:
+    """The one to take the item's record: if possible, one that the public can search."""
+    return min(
+        keepers, key=lambda c: (c.is_held, c.member.is_closed, not c.member.is_primary, -c.words)
+    )

@@ -17,7 +17,7 @@ from libner.readers.sniffing import kind_of
 from libner.readers.source import NoTextError, Source, UnreadableError, UnsupportedError
 from libner.readers.spans import describe, is_url, merged
 
-_LARGEST_BYTES = 5_000_000  # a sidecar is read in the run's own process
+LARGEST_BYTES = 5_000_000  # a sidecar is read in the run's own process
 _LONGEST_TITLE = 200
 _SAMPLE_HANDLE = "123456789/"  # of a DSpace that never registered its own
 # Their titles and dates are a cataloguer's or an author's, unlike a PDF's.
@@ -33,7 +33,7 @@ _BAG_LABELS = re.compile(
 def read_record(source: Source) -> Document | None:
     """None unless the file is one public record. A damaged one raises UnreadableError."""
     try:
-        if source.path.stat().st_size > _LARGEST_BYTES or source.is_gzipped:
+        if source.path.stat().st_size > LARGEST_BYTES or source.is_gzipped:
             return None
         name = source.path.name.lower()
         if name == BAG_RECORD:
@@ -188,7 +188,7 @@ def is_closed(source: Source) -> bool:
 def packaging_text(source: Source) -> str:
     """The text of a file of packaging, or nothing if it cannot be that."""
     try:
-        is_small = source.path.stat().st_size <= _LARGEST_BYTES and not source.is_gzipped
+        is_small = source.path.stat().st_size <= LARGEST_BYTES and not source.is_gzipped
         return source.read_text() if is_small else ""
     except (OSError, UnreadableError, UnsupportedError):
         return ""

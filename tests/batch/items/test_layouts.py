@@ -20,7 +20,7 @@ from tests.batch.items.samples import (
     TEXT,
     put,
 )
-from tests.readers.samples import tei
+from tests.readers.samples import tei, zipped
 
 
 @pytest.fixture
@@ -89,6 +89,22 @@ def test_an_item_is_one_described_document(documents, capsys, files, path):
     assert [document["text"].count(said) for said in ("Agnes", ABSTRACT, "Munro")] == [1, 1, 1]
     assert "dougal" not in str(document).lower()
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("layout", ["dspace", "bag", "islandora"])
+def test_an_item_in_an_archive_gives_the_same(documents, capsys, layout):
+    files, path = LAYOUTS[layout]
+    packed = zipped({f"export/{name}": content for name, content in files.items()})
+    [document] = documents({"export.zip": packed}, "packed").values()
+    assert document == documents(files)[path] | {"path": "export.zip", "record": f"export/{path}"}
+    assert capsys.readouterr().err == ""
+
+
+def test_a_closed_file_in_an_archive_is_left_out(documents, capsys):
+    packed = zipped(DSPACE | {"contents": "thesis.pdf\tpermissions:-r 'Staff'"})
+    [document] = documents({"export.zip": packed}).values()
+    assert (document["record"], "Agnes" in document["text"]) == ("dublin_core.xml", False)
+    assert "keeps it from the public" in capsys.readouterr().err
 
 
 def test_all_of_dspaces_files_describe_the_document(documents):
