@@ -46,8 +46,8 @@ _MEANINGS = {
 }
 # A system's own number for the item, the most lasting first.
 _KEYS = (
-    *("node id", "nid", "o id", "item id", "context key", "pid", "uuid", "reference url"),
-    *("contentdm number", "cdmid", "dmrecord", "objectid", "id"),
+    *("node id", "nid", "o id", "item id", "context key", "pid", "uuid", "contentdm number"),
+    *("cdmid", "dmrecord", "reference url", "objectid", "id"),
 )
 _SIGNS = re.compile(
     r"(dc ?terms|dc|dublin core|field|contentdm) .+|author ?1 lname|calc url|context key|cdmid"
@@ -89,7 +89,7 @@ def find_header(lines: Iterable[str]) -> Header | None:
 
 
 def column_name(cell: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\[[\w*-]*\]| [@^].*", "", cell).lower()))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\[[^][]*\]| [@^].*", "", cell).lower()))
 
 
 def _is_export(names: list[str]) -> bool:

@@ -50,7 +50,7 @@ def convert(source: Source, format_name: str, extension: str, folder: Path) -> P
         *("--headless", "--norestore", f"--infilter={format_name}"),
         *("--convert-to", extension, "--outdir", str(folder), str(original)),
     ]
-    # Ended before the reading process is, which would leave it running.
+    # Short of the whole file's time, so that one attachment does not cost a mailbox.
     _run(command, folder, min(_LONGEST_SECONDS, 0.9 * source.limits.seconds))
     if not (converted := original.with_suffix(f".{extension}")).exists():
         raise UnreadableError(

@@ -76,9 +76,9 @@ class Members:
             if self._tally and isinstance(error, ArchiveLimitError):
                 raise
             self.fail(shown, str(error))
-        except OSError:  # a full disk is no fault of the member's, and must fail the whole file
-            raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno:  # a full disk is not the member's fault
+                raise
             self.fail(shown, f"the reader failed ({error!r:.200}); please report this file")
 
     def finish(self, has_own_documents: bool = False) -> None:

@@ -10,14 +10,14 @@ from libner.text_files import guess_encoding, is_binary
 _CONTAINER_SUFFIX = re.compile(r"\.(pdf|epub|docx)")
 _MARKUP_SUFFIX = re.compile(r"\.(n?xml|tei|alto|mets|mods|ead|x?html?|hocr)")
 _PROMISING_SUFFIX = re.compile(
-    r"\.(txt|text|jsonl|ndjson|eml|mbox|zip|doc|odt|odp|pptx?)"
+    r"\.(txt|text|jsonl|ndjson|eml|mbox|msg|zip|doc|odt|odp|pptx?)"
     rf"|{_CONTAINER_SUFFIX.pattern}|{_MARKUP_SUFFIX.pattern}"
 )
 _OTHER_SUFFIX = re.compile(
     r"""\.(
       jpe?g|jp[2xf]|j2k|tiff?|png|gif|bmp|webp|ico|svgz?|p[bgp]m|psd|heic|dng|eps|ps|djvu?
     | mp[34]|m4[av]|wav|flac|og[gv]|aiff?|avi|mov|mkv|mpe?g|webm|m3u8?
-    | xls[xm]?|od[stp]|pptx?|doc|rtf|mobi|azw3?|pst|ost|bib|ris|ttl|nt|warc|cdx
+    | xls[xm]?|od[stp]|pptx?|doc|rtf|mobi|azw3?|pst|ost|msf|bib|ris|ttl|nt|warc|cdx
     | css|s[ac]ss|less|[mc]?js|ts|map|py[c]?|ipynb|rb|pl|php|sh|bat|ps1|java|[ch]|cpp|go|rs|r|sql
     | xslt?|xsd|dtd|ent|rn[gc]|sch|odd|xq[lm]?|xpr|opf|ncx|xmp|tex|sty
     | json|ya?ml|toml|ini|cfg|conf|properties|lock|log|url|lnk|db|sqlite3?|sqlite-\w+
@@ -27,7 +27,7 @@ _OTHER_SUFFIX = re.compile(
 )
 _HOUSEKEEPING_NAME = re.compile(
     r"(tag)?manifest-(md5|sha\d+)\.txt|bag(it|-info)\.txt|(md5|sha\d+|check)sums?(\.txt)?"
-    r"|robots\.txt|makefile|\.git\w+|\.htaccess|\._.*|~\$.*"
+    r"|robots\.txt|makefile|\.git\w+|\.htaccess|dovecot[.-].*|\._.*|~\$.*"
 )
 _IMAGE_SIGNS = (  # TIFF, BigTIFF, JPEG, JPEG 2000 and PNG
     *(b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
@@ -89,12 +89,13 @@ def kind_of(source: Source) -> str:
 
 
 def _is_mail(source: Source, start: str) -> bool:
-    if not (header := _MAIL_HEADER.match(start)):
+    header = _MAIL_HEADER.match(start)
+    if _MAIL_SUFFIX.fullmatch(source.suffix):  # read as text, even a damaged one would show its Bcc
+        return bool(header or re.search(r"(?im)^(from|subject|to|bcc):", start[:4096]))
+    if not header:
         return False
     fields = {name.lower() for name in re.findall(r"(?:\A|[\r\n])([\w.-]+):", header[1])}
-    if _MAIL_SUFFIX.fullmatch(source.suffix):
-        return True
-    is_by_mailer = start.startswith("From ") or not fields.isdisjoint(_MAILERS_FIELDS)
+    is_by_mailer = re.match(r"From .*\d:\d\d", start) or not fields.isdisjoint(_MAILERS_FIELDS)
     has_address = re.search(r"(?im)^From:.*\w@\w", header[1]) and source.suffix != ".txt"
     return "from" in fields and len(fields) > 2 and bool(is_by_mailer or has_address)
 
@@ -104,7 +105,7 @@ def _binary_kind(source: Source) -> str | None:
         if kind := container_kind(source):  # first, since a PDF may lie near an archive's start
             return kind
     except UnreadableError:
-        if _PROMISING_SUFFIX.fullmatch(source.suffix) or source.suffix == ".msg":
+        if _PROMISING_SUFFIX.fullmatch(source.suffix):
             raise
     at = source.head.find(b"%PDF-", 0, 1024)
     if at == 0 or (at > 0 and b"endobj" in source.head) or (at > 0 and source.suffix == ".pdf"):

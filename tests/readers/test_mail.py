@@ -134,6 +134,15 @@ def test_prose_that_looks_like_a_quotation_is_kept(shelf):
     assert kept.endswith("| From there, Leeds.")
 
 
+def test_a_header_that_was_wrapped_or_damaged(shelf):
+    header = "Stray words\nFrom: Anne Lister <a@example.org>\nSubject: Coal and\nstone\nBcc: Ann\n"
+    assert shelf.paragraphs("a.eml", f"{header}\nYes.") == [
+        "Coal and stone",
+        "From: Anne Lister",
+        "Yes.",
+    ]
+
+
 def test_a_typed_memorandum_is_no_mail(shelf):
     memo = "From: Anne Lister\nTo: Ann Walker\nDate: 5 May 1834\nSubject: Coal\n\nSink the pit."
     assert shelf.one("memo.txt", memo).format == "text"

@@ -58,7 +58,7 @@ def reader_for(source: Source) -> ModuleType:
 
 def reader_with_parts_for(source: Source) -> ModuleType | None:
     """Like `reader_for`, but it imports nothing for a format that stands alone."""
-    if source.head.startswith(b"PK"):  # spares opening the archive
+    if source.head.startswith((b"PK", b"\xd0\xcf")):  # spares opening an archive or Office file
         return None
     found = _row_for(source)
     return _module(found) if found.has_parts else None

@@ -89,19 +89,13 @@ def _remove_hidden(root: Element) -> None:
     hidden = []
     for element in root.iterfind("body//*"):
         is_hidden = attribute(element, "is-hidden") == "true"
+        is_off = attribute(element, "display") in ("none", "printer", "condition")
         if is_hidden and element.tag == "hidden-paragraph":
             hidden += list(element.iterancestors("p", "h"))[:1]
-        elif is_hidden or attribute(element, "style-name") in hiding or _is_switched_off(element):
+        elif is_hidden or is_off or attribute(element, "style-name") in hiding:
             hidden.append(element)
     for element in hidden:
         element.clear(keep_tail=True)
-
-
-def _is_switched_off(element: Element) -> bool:
-    """A section, a field or a shape."""
-    return attribute(element, "display") in ("none", "printer") or (
-        element.tag == "section" and attribute(element, "display") == "condition"
-    )
 
 
 def _hiding_styles(root: Element) -> set[str | None]:

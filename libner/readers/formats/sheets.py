@@ -26,7 +26,10 @@ _NOT_AN_EXPORT = (
 _SEPARATOR = re.compile(r"\|\|?|\^\^")  # between the values of one cell
 _PROSE_SEPARATOR = re.compile(r"\|\||\^\^|(?<=\S)\|(?=\S)")
 _PROSE = ("title", "description", "abstract")
-_NO = {"0", "false", "no", "unpublished", "draft", "withdrawn", "withdraw", "expunge", "deleted"}
+_NO = {
+    *("0", "false", "no", "n", "unpublished", "draft", "withdrawn", "withdraw", "expunge"),
+    *("deleted", "authenticated", "closed"),
+}
 _YES = {"1", "true", "yes", "y", "x"}
 # Islandora's "relators:aut:person:Lee, Ann" and "geo_location:York"; a bare number names a term.
 _TERM = re.compile(

@@ -96,7 +96,7 @@ def _lines(cues: list[_Cue]) -> Iterator[_Line]:
         for at, line in enumerate(cue.lines):
             for place, piece in enumerate(_VOICE.split(line)):
                 if place % 2:
-                    voice = html.unescape(piece).strip()
+                    voice = html.unescape(piece).partition(" (")[0].strip()
                     continue
                 text = " ".join(_SOUND.sub("", html.unescape(_MARKUP.sub("", piece))).split())
                 # Captions that roll up show each line a second time, above the next.
@@ -119,13 +119,14 @@ def _label(text: str) -> tuple[str, str]:
 def _with_speakers(lines: list[_Line]) -> Iterator[_Line]:
     """A sentence may begin with "London:" too, so a lone word has to recur or be set apart."""
     labels = Counter(_label(line.text)[0] for line in lines)
-    above = "."
+    above, has_several = ".", len(labels.keys() - {""}) > 1
     for line in lines:
         label, rest = ("", "") if line.voice else _label(line.text)
         if re.match(r"\[[^:\]]*\] ", line.text) and label.isupper():  # "[DOOR SLAMS] Who's there?"
             label = ""
         is_marked = line.is_new_voice or label.isupper() or is_part_played(label)
-        is_likely = " " in label and (ends_sentence(above) or labels[""] < len(lines) / 2)
+        opens_turn = ends_sentence(above) or labels[""] < len(lines) / 2
+        is_likely = opens_turn and (" " in label or (has_several and rest[:1].isupper()))
         is_speaker = label and (labels[label] > 1 or is_marked or is_likely)
         yield line._replace(text=rest, voice=label) if is_speaker else line
         above = line.text

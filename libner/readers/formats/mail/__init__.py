@@ -30,7 +30,7 @@ def _from_mime(source: Source, members: Members) -> Iterator[Document]:
                 raise source.limits.memory_refusal
             letter = mime.letter_of(source, data)
             yield from documents_of(source, letter, letter.key if is_mailbox else None, members)
-        except (ArchiveLimitError, OSError):
+        except (ArchiveLimitError, OSError):  # of the archive or the disk that it lies in
             raise
         except UnreadableError as error:
             members.fail(f"message {number}", str(error))

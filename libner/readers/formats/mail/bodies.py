@@ -107,7 +107,7 @@ def _html_lines(source: Source, text: str) -> Iterator[_Line]:
         quote.tail = f"{_QUOTE_CLOSES}\n{quote.tail or ''}"
     shown = "".join(span.text for span in Prose(source.limits).read(root, meaning_of).spans())
     depth = 0
-    for line in _plain_lines(re.sub(rf"\s*{PARAGRAPH}\s*", "\n\n", shown)):
+    for line in _plain_lines("\n\n".join(filter(None, map(str.strip, shown.split(PARAGRAPH))))):
         depth += line.text.count(_QUOTE_OPENS) - line.text.count(_QUOTE_CLOSES)
         words = line.text.replace(_QUOTE_OPENS, "").replace(_QUOTE_CLOSES, "")
         yield _Line(max(0, depth) + line.depth, words.strip())

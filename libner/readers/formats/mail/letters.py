@@ -65,7 +65,7 @@ class Letter:
     @property
     def key(self) -> str:
         """Not its place in a mailbox, nor its flags. Some programs use one Message-ID twice."""
-        facts = [self.identifier, self.subject, self.sender.address, str(self.day)]
+        facts = [self.identifier, *self.subject.split(), self.sender.address, str(self.day)]
         if not self.identifier:
             facts += [" ".join(body.text.split()) for body in self.bodies]
         return hashlib.sha256("\n".join(facts).encode(errors="replace")).hexdigest()[:16]

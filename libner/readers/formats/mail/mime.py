@@ -22,11 +22,13 @@ _SEPARATOR = re.compile(
     rb"From (?:.{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +\w+ +\w+ .*\d:\d\d.*|\S*)\s*"
 )
 _FIELD = re.compile(rb">?From |[\w.-]+:")
+_BLANK_LINE = re.compile(rb"\n\r?\n|\r\r")
 _APPLE_LENGTH = re.compile(rb"(\d{1,12}) *\r?\n")
 _EXPUNGED = 0x8  # in Thunderbird, which keeps deleted mail until a folder is compacted
 _MACHINERY = re.compile(
     r"application/((x-)?pkcs7-signature|pgp-(signature|keys|encrypted)|applefile)"
-    r"|message/(delivery-status|disposition-notification|external-body)|text/rfc822-headers"
+    r"|message/(delivery-status|disposition-notification|external-body)"
+    r"|text/(rfc822-headers|calendar|(x-)?vcard|css)"
 )
 _ENCRYPTED = re.compile(r"multipart/encrypted|application/(x-)?pkcs7-mime")
 _SEE_THE_HTML = re.compile(r"(?i)\bhtml\b|\bbrowser\b|\bview\b.{0,40}\bonline\b")
@@ -88,10 +90,22 @@ class _Policy(policy.Compat32):
 def letter_of(source: Source, data: bytes) -> Letter:
     if length := _APPLE_LENGTH.match(data):  # Apple Mail's own notes follow the message
         data = data[length.end() : length.end() + int(length[1])]
-    message = email.message_from_bytes(data, policy=_Policy())
+    message = email.message_from_bytes(_with_header_mended(data), policy=_Policy())
     letter = _letter(source, message, source.depth)
     letter.day = letter.day or day_of((message.get_unixfrom() or "").split(" ", 2)[-1])
     return letter
+
+
+def _with_header_mended(data: bytes) -> bytes:
+    """The library would end the header at a line that was wrapped without an indent."""
+    data = re.sub(rb"\r+\n?", b"\n", data) if b"\r\r\n" in data[:1000] else data
+    end = blank.start() if (blank := _BLANK_LINE.search(data)) else len(data)
+    lines = data[:end].splitlines(keepends=True)
+    last = max((at for at, line in enumerate(lines) if _FIELD.match(line)), default=0)
+    mended = (
+        line if _FIELD.match(line) or line[:1] in b" \t" else b" " + line for line in lines[:last]
+    )
+    return b"".join([*mended, *lines[last:], data[end:]])
 
 
 def _letter(source: Source, message: Message, depth: int) -> Letter:
@@ -144,7 +158,8 @@ class _Header:
         written = (self.raw("from") or self.raw("sender"))[:1000]
         name, bracket, address = written.rpartition("<")
         if bracket:
-            return Correspondent(_words(utils.unquote(name.strip())), address.strip("> "))
+            address = address.partition(">")[0].strip() if "@" in address else ""
+            return Correspondent(_words(utils.unquote(name.strip())), address)
         if "@" not in written and " at " not in written:
             return Correspondent(_words(written))
         address, _, name = written.partition("(")
@@ -262,9 +277,15 @@ def _collect_leaf(source: Source, part: Message, letter: Letter) -> None:
             letter.remarks.append(_ENCRYPTED_NOTE)
         letter.attachments += map(_uudecoded, _UUENCODED.finditer(text))
         letter.bodies.append(Body(_UUENCODED.sub("", text), kind in ("text/html", "text/enriched")))
-    elif not (kind.startswith("image/") and "content-id" in part) and kind != "text/calendar":
+    elif not _is_decoration(part):
         name = name or f"attachment{mimetypes.guess_extension(kind) or ''}"
         letter.attachments.append(Attachment(name, data, _known(part.get_content_charset())))
+
+
+def _is_decoration(part: Message) -> bool:
+    """A picture that the text shows, such as a logo."""
+    is_called = "content-id" in part and part.get_content_disposition() != "attachment"
+    return part.get_content_maintype() == "image" and is_called
 
 
 def _known(charset: str | None) -> str | None:

@@ -85,9 +85,10 @@ def _add_body(source: Source, own: Properties, letter: Letter) -> None:
 def _add_attachment(source: Source, part: Storage, letter: Letter, depth: int) -> None:
     own = Properties(part, _IN_PART)
     kind, name = _text(own, _MIME_TYPE), _text(own, *_FILE_NAMES)
+    shown_as = _text(own, _CONTENT_ID)  # a picture in the text, such as a logo
     enclosed = next((inner for inner in part.storages if inner.name == _ENCLOSED), None)
     if enclosed and any(one.name == "__properties_version1.0" for one in enclosed.streams):
         letter.attachments.append(_letter(source, enclosed, _IN_ENCLOSED, depth + 1))
-    elif not (kind.startswith("image/") and _text(own, _CONTENT_ID)):
+    elif not any(shown_as and shown_as in body.text for body in letter.bodies):
         name = "signed.eml" if kind == "multipart/signed" else name
         letter.attachments.append(Attachment(name, own.binary_prop_value(_DATA) or b""))
