@@ -17,7 +17,8 @@ from libner.harvest.mirror import BrokenOffError, Mirror, with_remedy
 from libner.harvest.naming import mark
 
 WEEK = 7 * 86_400
-_MOST_FAULTS_OF_AN_ITEM = 3
+_PASSING, _REFUSAL = "passing", "refusal"
+_MOST_FAULTS_IN_A_ROW = 3  # of one item's files
 _MOST_FAULTY_ITEMS_IN_A_ROW = 5
 
 # Names a file that has arrived. None if it is not wanted; a FetchError if it is not as promised.
@@ -50,7 +51,7 @@ class Faults:
             self._asked_for_a_pause |= error.wait is not None
             self._report.fail(str(error))
             return True
-        since = self._mirror.ledger.refused_since(key, mark(url))
+        since = self._mirror.ledger.failing_since(key, _REFUSAL, mark(url))
         if is_held or (since is None and not isinstance(error, NotAllowedError)):
             self._report.fail(with_remedy(error) + " The earlier copy stays." * is_held)
         elif not isinstance(error, NotAllowedError):
@@ -61,13 +62,16 @@ class Faults:
     def must_stop(self) -> bool:
         return self._asked_for_a_pause or self._faulty_in_a_row >= _MOST_FAULTY_ITEMS_IN_A_ROW
 
+    def is_new(self, key: str, url: str = "") -> bool:
+        """What failed last time too says nothing of the server, and must not hold up the rest."""
+        return self._mirror.ledger.failing_since(key, _PASSING, mark(url)) is None
+
     def end_item(self, key: str, met_passing_fault: bool) -> None:
-        """What failed last time too says nothing of the server, and must not stop each harvest."""
-        if not met_passing_fault:
+        if met_passing_fault:
+            self._faulty_in_a_row += self.is_new(key)
+        else:
             self._faulty_in_a_row = 0
-            self._mirror.ledger.forget_refusal(key, "")
-        elif self._mirror.ledger.refused_since(key, "") is None:
-            self._faulty_in_a_row += 1
+            self._mirror.ledger.forget_faults(key, _PASSING)
         if self.must_stop:
             raise BrokenOffError("The server is not available now.")
 
@@ -83,7 +87,7 @@ class Downloads:
         self._held = {file.source: file for file in mirror.files_of(key) if file.source}
         self._taken: dict[str, File] = {}
         self._arrived: dict[str, Path] = {}
-        self.passing_faults = 0
+        self._faults_in_a_row = self.passing_faults = 0
         self.is_partial = False
         self.is_settled = True
 
@@ -114,16 +118,21 @@ class Downloads:
         held = self._held.get(source)
         if held and held.notes["version"] == self._version and not self._mirror.settings.full:
             return self.keep(url)
-        if self.passing_faults < _MOST_FAULTS_OF_AN_ITEM and not self._faults.must_stop:
-            try:
-                return self._download(url, namer, held)
-            except FetchError as error:
-                self.failed(url, error, held is not None)
-        return self.keep(url)
+        if self._faults_in_a_row >= _MOST_FAULTS_IN_A_ROW or self._faults.must_stop:
+            return self.keep(url)
+        try:
+            path = self._download(url, namer, held)
+        except FetchError as error:
+            self._failed(url, error, held is not None)
+            return self.keep(url)
+        self._faults_in_a_row = 0
+        return path
 
-    def failed(self, url: str, error: FetchError, is_held: bool) -> None:
+    def _failed(self, url: str, error: FetchError, is_held: bool) -> None:
         self.is_partial = True
-        self.passing_faults += isinstance(error, UnavailableError)
+        if isinstance(error, UnavailableError):
+            self.passing_faults += 1
+            self._faults_in_a_row += self._faults.is_new(self._key, url)
         self.is_settled &= not self._faults.note(self._key, url, error, is_held)
 
     def _download(self, url: str, namer: Namer, held: File | None) -> str | None:
@@ -139,6 +148,8 @@ class Downloads:
             if held and reply.status == 304:
                 self._taken[source] = held._replace(notes=held.notes | {"version": self._version})
                 return held.path
+            if held and not partial.stat().st_size:
+                raise UnavailableError(url, "sent an empty file")
             if not (path := namer(reply, partial)):
                 return None
             path, asking = held.path if held else path, validators(reply)

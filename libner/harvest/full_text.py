@@ -216,9 +216,10 @@ class _FullText:
         suffix = name.suffix.lower()
         if is_web_page(first) and _LOGIN.search(reply.url):
             raise StatusError(reply._replace(status=401), "(it asks for a login)")
+        is_no_pdf = suffix == ".pdf" and (kind == "text/plain" or not first)
         if b"%PDF-" in first[:1024]:
             suffix = ".pdf"
-        elif is_web_page(first) or kind == "text/html" or (suffix, kind) == (".pdf", "text/plain"):
+        elif is_web_page(first) or kind == "text/html" or is_no_pdf:
             raise not_as_asked(reply, first, "the file")
         if suffix not in _SUFFIXES.values() and not (suffix := _SUFFIXES.get(kind, "")):
             return None

@@ -153,9 +153,8 @@ class _Walk:
         is_done = self._is_done(item) and not self._mirror.settings.full
         item, met_passing_fault = item._replace(visited=self._mirror.harvest), False
         try:
-            reply = reply or self._client.get(
-                url, headers=_ACCEPT | (item.notes if is_done else {})
-            )
+            asking = item.notes if is_done else {}
+            reply = reply or self._client.get(url, headers=_ACCEPT | asking)
             manifest = None if is_done and reply.status == 304 else self._manifest(reply)
             if manifest is None or (is_done and mark(repr(manifest)) == item.version):
                 self._report.counts["unchanged"] += 1
@@ -164,10 +163,8 @@ class _Walk:
             item = item._replace(notes=validators(reply) if manifest else item.notes)
         except FetchError as error:
             self._faults.note(item.key, url, error, is_held=bool(item.version))
-            item, met_passing_fault = (
-                item._replace(settled=None),
-                isinstance(error, UnavailableError),
-            )
+            item = item._replace(settled=None)
+            met_passing_fault = isinstance(error, UnavailableError)
         self._ledger.set_item(item)
         self._faults.end_item(item.key, met_passing_fault)
 

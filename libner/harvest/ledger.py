@@ -17,7 +17,8 @@ CREATE TABLE IF NOT EXISTS listed (key, list, round, PRIMARY KEY (key, list)) WI
 CREATE TABLE IF NOT EXISTS files (path, digest, key, source, notes, dropped,
                                   PRIMARY KEY (path, digest)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS files_of_item ON files (key);
-CREATE TABLE IF NOT EXISTS refusals (key, source, since, PRIMARY KEY (key, source)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS faults (key, kind, source, since,
+                                   PRIMARY KEY (key, kind, source)) WITHOUT ROWID;
 """
 _UNLISTED = "FROM items WHERE key NOT IN (SELECT key FROM listed)"
 _UNSETTLED = "FROM items WHERE settled IS NOT ? AND visited < ?"
@@ -51,7 +52,7 @@ class Ledger:
         self._database.close()
 
     def clear(self) -> None:
-        for table in ("facts", "items", "listed", "refusals"):
+        for table in ("facts", "items", "listed", "faults"):
             self._run(f"DELETE FROM {table}")
 
     def has_files(self) -> bool:
@@ -76,7 +77,7 @@ class Ledger:
         return int(self._run("SELECT count(*) FROM items").fetchone()[0])
 
     def forget_item(self, key: str) -> None:
-        for table in ("listed", "refusals", "items"):
+        for table in ("listed", "faults", "items"):
             self._run(f"DELETE FROM {table} WHERE key = ?", (key,))
 
     def unsettle_all(self) -> None:
@@ -136,16 +137,16 @@ class Ledger:
         query = "SELECT DISTINCT path, key, dropped FROM files WHERE dropped ORDER BY key"
         return self._set_aside(query)[1]
 
-    def refused_since(self, key: str, source: str) -> float | None:
-        """None the first time, when the refusal is noted."""
-        query = "SELECT since FROM refusals WHERE key = ? AND source = ?"
-        if row := self._run(query, (key, source)).fetchone():
+    def failing_since(self, key: str, kind: str, source: str) -> float | None:
+        """None the first time, when the fault is noted."""
+        query = "SELECT since FROM faults WHERE (key, kind, source) = (?, ?, ?)"
+        if row := self._run(query, (key, kind, source)).fetchone():
             return float(row[0])
-        self._run("INSERT INTO refusals VALUES (?, ?, ?)", (key, source, time.time()))
+        self._run("INSERT INTO faults VALUES (?, ?, ?, ?)", (key, kind, source, time.time()))
         return None
 
-    def forget_refusal(self, key: str, source: str) -> None:
-        self._run("DELETE FROM refusals WHERE key = ? AND source = ?", (key, source))
+    def forget_faults(self, key: str, kind: str) -> None:
+        self._run("DELETE FROM faults WHERE key = ? AND kind = ?", (key, kind))
 
     def _set_aside(self, query: str, *values: object) -> tuple[int, Iterator[Any]]:
         """Rows that stay as they are while their tables are changed."""

@@ -34,7 +34,7 @@ def _program():
 
 @contextmanager
 def s3_server(folder):
-    """Gives its address."""
+    """Gives its address. For its first 15 seconds the server keeps uploads waiting."""
     with ExitStack() as held:
         free = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in _PORTS]
         ports = [one.getsockname()[1] for one in free]
@@ -46,12 +46,10 @@ def s3_server(folder):
         "-volume.minFreeSpace=0 -filer.localSocket=filer.sock -s3.localSocket=s3.sock"
     ) + "".join(f" -{name}={port}" for name, port in zip(_PORTS, ports, strict=True))
     command = [_program(), *options.split()]
-    # A bucket's second volume would keep the tests waiting for 15 seconds.
-    settings = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     url, log = f"http://127.0.0.1:{ports[0]}", folder / "log"
     with (
         log.open("w") as output,
-        subprocess.Popen(command, cwd=folder, env=settings, stdout=output, stderr=output) as weed,
+        subprocess.Popen(command, cwd=folder, stdout=output, stderr=output) as weed,
         httpx.Client(trust_env=False) as client,
     ):
         try:

@@ -153,7 +153,7 @@ def test_only_what_changed_is_fetched_or_touched(library, server, mirror, harves
 @pytest.mark.parametrize(
     ("path", "status"), [("/top", 1), ("/page-2", 1), ("/b", 3), ("/alto/b2.jp2", 3)]
 )
-@pytest.mark.parametrize("how", ["maintenance", "half", "error"])
+@pytest.mark.parametrize("how", ["maintenance", "half", "error", "empty"])
 def test_a_bad_reply_deletes_nothing_and_the_next_harvest_goes_on(
     library, server, mirror, harvest, path, status, how
 ):
@@ -163,7 +163,8 @@ def test_a_bad_reply_deletes_nothing_and_the_next_harvest_goes_on(
     library.add("b", label="Changed")
     good = server.routes[path]
     half = Answer(good, cut=True, sized=False)
-    server.routes[path] = {"maintenance": MAINTENANCE, "half": half, "error": '{"error": 1}'}[how]
+    bad = {"maintenance": MAINTENANCE, "half": half, "error": '{"error": 1}', "empty": ""}
+    server.routes[path] = bad[how]
     harvest(status=status)
     assert mirror.files() == before and path in mirror.said
     server.routes[path] = good
@@ -293,3 +294,11 @@ def test_text_that_moves_out_of_reach_stays(library, mirror, harvest):
     library.put("/a", version_2("absent"))
     harvest(status=3)
     assert mirror.snapshot() == before
+
+
+def test_pages_that_always_fail_do_not_keep_out_the_rest(library, server, mirror, harvest):
+    library.add("a", pages=6)
+    library.list("a")
+    server.routes |= {f"/alto/a{page}.jp2": Answer(status=500) for page in (1, 2, 3, 4)}
+    assert harvest(status=3) == {"added": 1, "failed": 3}
+    assert harvest(status=3) == {"updated": 1, "failed": 4, "downloads": 2}
