@@ -640,4 +640,10 @@ CREATE TABLE catalogue_totals (
 
 CREATE INDEX catalogue_totals_by_count ON catalogue_totals (facet, documents);
 
+CREATE INDEX entities_on_map ON entities (type, mentions) WHERE latitude IS NOT NULL;
+
+CREATE INDEX entities_on_map_by_about ON entities (type, about) WHERE latitude IS NOT NULL;
+
+CREATE INDEX occurrences_in_passing ON occurrences (entity_id, document_id) WHERE subjects = 0;
+
 UPDATE libner_version SET version_num='0009' WHERE libner_version.version_num = '0008';

@@ -42,10 +42,13 @@ restricted_marks = Table(
 )
 
 
+def _index_where(name: str, condition: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
 def _index_where_set(name: str, column: str, condition: str = "") -> Index:
     """Or Postgres would seek the nulls in it."""
-    where = text(condition or f"{column} IS NOT NULL")
-    return Index(name, column, sqlite_where=where, postgresql_where=where)
+    return _index_where(name, condition or f"{column} IS NOT NULL", column)
 
 
 def _sparse_index(table: str, column: str) -> Index:
@@ -221,6 +224,8 @@ entities = Table(
     UniqueConstraint("name_key", "type"),
     Index("entities_by_count", "type", "mentions"),
     Index("entities_by_about", "type", "about"),
+    _index_where("entities_on_map", "latitude IS NOT NULL", "type", "mentions"),
+    _index_where("entities_on_map_by_about", "latitude IS NOT NULL", "type", "about"),
     Index("entities_by_public_id", "public_id"),
     Index("entities_by_family", "family_key"),
 )
@@ -361,6 +366,7 @@ occurrences = Table(
         "subjects",
         "about",
     ),
+    _index_where("occurrences_in_passing", "subjects = 0", "entity_id", "document_id"),
     sqlite_with_rowid=False,
 )
 

@@ -2,11 +2,13 @@
 
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import pytest
+from sqlalchemy import update
 
-from libner.index.database import open_index
+from libner.index.database import open_index, write_transaction
 from libner.index.holdings import change_collection, collection_named
 from libner.index.search import (
     SORTS,
@@ -15,8 +17,10 @@ from libner.index.search import (
     facet_counts,
     matching_documents,
     name_counts,
+    places,
     search,
 )
+from libner.index.tables import entities
 from libner.names.words import search_words
 from tests.indexes import marked, write_index
 
@@ -24,6 +28,8 @@ WORDS = ["the", "of", "Treaty", "café", "CAFE", "ſhip", "O'Brien", "AT&T", "an
 RARE_WORDS = [f"term{number}" for number in range(30)]
 NAMES = [f"{kind}:{kind.title()}{letter}" for letter in "abcdefghij" for kind in ("PER", "LOC")]
 NAMES += ["ORG:Orga", "ORG:Orgb"]
+ON_THE_MAP = ["Loca", "Locc", "Locd", "Locg", "Locj", "Orga"]
+PLACE_COUNTS = itemgetter("type", "name", "documents", "mentions")
 DATES = [(None, None), ("1859", None), ("1865-04", None), ("1865-04-14", None), ("1858", "1871")]
 DAYS = {"1859": ("1859-01-01", "1859-12-31"), "1865": ("1865-01-01", "1865-12-31")}
 DAYS |= {"1865-04": ("1865-04-01", "1865-04-30"), "1865-04-14": ("1865-04-14", "1865-04-14")}
@@ -49,6 +55,8 @@ class Held:
         self.heading = f" {' '.join(heading)} "
         text = self.document.text
         self.mentioned = [f"{m.type}:{text[m.start : m.end]}" for m in self.document.mentions]
+        roles = zip(self.mentioned, self.document.mentions, strict=True)
+        self.subjects = Counter(name for name, mention in roles if mention.role == "subject")
         self.days = about.date and (DAYS[about.date][0], DAYS[about.date_end or about.date][1])
         years = range(int(self.days[0][:4]), int(self.days[1][:4]) + 1) if self.days else []
         self.values = {
@@ -93,7 +101,7 @@ def random_document(rng):
 
     gaps = [" "] * 20 + [", ", ".\n\n"]
     date, date_end = rng.choice(DATES)
-    return marked(
+    document = marked(
         "".join(token() + rng.choice(gaps) for _ in range(rng.choice([5, 60, 900]))).strip(),
         rng.choice(["text", "pdf"]),
         title=rng.choice([None, "a letter", "Zulu", "Éire", *RARE_WORDS[:3]]),
@@ -102,6 +110,9 @@ def random_document(rng):
         date=date,
         date_end=date_end,
     )
+    roles = rng.choice([["subject"], ["subject", "speaker"]])
+    document.mentions = [replace(m, role=rng.choice(roles)) for m in document.mentions]
+    return document
 
 
 def random_query(rng, held):
@@ -125,7 +136,20 @@ def random_query(rng, held):
     }
     words = rng.choice(["", "", f'"{phrase}"', " ".join(some(WORDS + RARE_WORDS))])
     chosen = dict(rng.sample(list(filters.items()), rng.randrange(4)))
-    return SearchQuery(words, public=rng.random() < 0.3, **chosen)
+    return SearchQuery(words, public=rng.random() < 0.3, subjects_only=rng.random() < 0.4, **chosen)
+
+
+def expected_names(found, query):
+    """In order, each as its type, name, documents and mentions."""
+    documents, times, about = Counter(), Counter(), Counter()
+    for held in found:
+        for name in held.names(query):
+            documents[name] += name in held.subjects or not query.subjects_only
+            times[name] += held.mentioned.count(name)
+            about[name] += min(held.subjects[name], 10)
+    measure = about if query.subjects_only else documents
+    ranked = sorted(+documents, key=lambda name: (-measure[name], -times[name], name[4:]))
+    return [(*name.split(":"), documents[name], times[name]) for name in ranked]
 
 
 def expected_facets(found, query, size):
@@ -133,13 +157,10 @@ def expected_facets(found, query, size):
         counts = sorted(Counter(values).items(), key=key)
         return [{"value": value, "documents": number} for value, number in counts[:size]]
 
-    def names_of(kind):
-        own = (name for other, name in names if other == kind)
-        return listed(own, lambda item: (-item[1], -times[f"{kind}:{item[0]}"], item[0]))
-
-    names = [name.split(":") for held in found for name in held.names(query)]
-    times = Counter(n for held in found for n in held.mentioned if n in held.names(query))
-    facets = {"entities": {kind: names_of(kind) for kind in dict(names)}}
+    names = {}
+    for kind, name, number, _ in expected_names(found, query):
+        names.setdefault(kind, []).append({"value": name, "documents": number})
+    facets = {"entities": {kind: own[:size] for kind, own in names.items()}}
     for facet in ("collection", "format", "creator", "language"):
         facets[facet] = listed(value for held in found for value in held.values[facet])
     for facet in ("year", "decade"):
@@ -161,6 +182,9 @@ def holdings(postgres, sqlite_db):
             write_index(db, {h.path: h.document for h in held if h.collection == home}, home)
         with open_index(db) as connection:
             change_collection(connection, collection_named(connection, "closed"), restricted=True)
+            with write_transaction(connection):
+                placed = update(entities).where(entities.c.name.in_(ON_THE_MAP))
+                connection.execute(placed.values(latitude=0, longitude=9))
     with open_index(databases[0]) as first, open_index(databases[1]) as second:
         yield held, first, second
 
@@ -186,6 +210,11 @@ def test_both_databases_find_and_count_what_a_plain_search_does(holdings, monkey
         assert {hit["path"] for hit in results.hits} <= {one.path for one in found}, query
         assert len(results.hits) == len(found[page[0] :][:5])
         assert len(postgres.scalars(matching_documents(postgres, query)).all()) == len(found)
+        if rng.random() < 0.2:
+            expected = [row for row in expected_names(found, query) if row[1] in ON_THE_MAP]
+            for connection in (sqlite, postgres):
+                mapped = map(PLACE_COUNTS, places(connection, query, size))
+                assert list(mapped) == expected[:size], query
         if rng.random() < 0.1:
             every = search(sqlite, query, 0, None, page[2], 0).hits
             assert len(every) == len(found) and every[page[0] :][:5] == results.hits, query

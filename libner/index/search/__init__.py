@@ -8,6 +8,7 @@ from libner.index.search.results import (
     UnknownEntityError,
     entity_details,
     highlights,
+    places,
     search,
 )
 
@@ -20,5 +21,6 @@ __all__ = [
     "highlights",
     "matching_documents",
     "matching_passages",
+    "places",
     "search",
 ]

@@ -210,6 +210,11 @@ def _catalogue_conditions(
         )
 
 
+def sure_enough(query: SearchQuery) -> list[ColumnElement[bool]]:
+    """Conditions on the occurrences that count."""
+    return [occurrences.c.score >= query.min_score] if query.min_score else []
+
+
 class Matching:
     """A query with its names looked up. `select` gives its documents' ids."""
 
@@ -222,7 +227,7 @@ class Matching:
         if query.any_entities:
             groups.append([key for name in query.any_entities for key in ids[name]])
         self.entity_ids = sorted({key for group in groups for key in group})
-        self.sure = [occurrences.c.score >= query.min_score] if query.min_score else []
+        self._sure = sure_enough(query)
 
         self.select: Select[Any] = select(documents.c.id)
         self.passage: ColumnElement[Any] = cast(null(), BigInteger)
@@ -234,7 +239,7 @@ class Matching:
             self._weights.append(found.c.weight)
         for group in groups:
             self._require(group)
-        if query.type or (self.sure and not groups):
+        if query.type or (self._sure and not groups):
             self.select = self.select.where(self._has_some_name(connection))
         if unwanted := [key for name in query.not_entities for key in ids[name]]:
             theirs = self._occurrences.where(occurrences.c.entity_id.in_(unwanted))
@@ -246,7 +251,7 @@ class Matching:
             self.select = self.select.where(~IS_HELD)
 
     def _require(self, any_of: list[int]) -> None:
-        theirs = select(occurrences.c.document_id).where(*self.sure)
+        theirs = select(occurrences.c.document_id).where(*self._sure)
         theirs = theirs.where(occurrences.c.entity_id.in_(any_of))
         if len(any_of) == 1:
             found = theirs.add_columns(occurrences.c.mentions).subquery()
@@ -267,7 +272,7 @@ class Matching:
     @property
     def _occurrences(self) -> Select[Any]:
         own = occurrences.c.document_id == documents.c.id
-        return select(occurrences.c.entity_id).where(own, *self.sure)
+        return select(occurrences.c.entity_id).where(own, *self._sure)
 
     @property
     def rank(self) -> ColumnElement[Any] | None:

@@ -46,6 +46,7 @@ class SearchQuery:
     languages: tuple[str, ...] = ()
     min_score: float | None = None
     public: bool = False  # neither show nor search the text of restricted collections
+    subjects_only: bool = False  # list the names that documents are about; it filters no document
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -77,7 +78,7 @@ class SearchQuery:
 
     @property
     def is_everything(self) -> bool:
-        return self == SearchQuery(public=self.public)
+        return self == SearchQuery(public=self.public, subjects_only=self.subjects_only)
 
 
 def _tidy(value: object, default: object) -> object:

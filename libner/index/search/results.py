@@ -17,7 +17,7 @@ from libner.index.lookup import check_page, find_entities, why_unknown
 from libner.index.search.document_sets import DocumentSet
 from libner.index.search.facet_counts import catalogue_counts
 from libner.index.search.matching import Matching, indexed_phrases, withheld
-from libner.index.search.name_counts import entity_counts
+from libner.index.search.name_counts import entity_counts, place_counts
 from libner.index.search.query import SearchQuery
 from libner.index.sections import sections_at, timeline
 from libner.index.tables import (
@@ -117,10 +117,10 @@ def _with_sections(
     connection: Connection, document_ids: Sequence[int], hits: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
     """What lies in a section is on no page: an item's record follows its last one."""
-    places = [(key, hit["offset"]) for key, hit in zip(document_ids, hits, strict=True)]
-    sections = sections_at(connection, (place for place in places if place[1] is not None))
-    for place, hit in zip(places, hits, strict=True):
-        hit["section"] = sections.get(place)
+    spots = [(key, hit["offset"]) for key, hit in zip(document_ids, hits, strict=True)]
+    sections = sections_at(connection, (spot for spot in spots if spot[1] is not None))
+    for spot, hit in zip(spots, hits, strict=True):
+        hit["section"] = sections.get(spot)
         if hit["section"]:
             hit["page"] = hit["page_label"] = None
     return hits
@@ -179,9 +179,17 @@ def search(
     result, page = _found(connection, matching, sort, offset, limit)
     facets: dict[str, Any] = {}
     if facet_size:
-        facets["entities"] = entity_counts(connection, result, matching.sure, facet_size)
+        facets["entities"] = entity_counts(connection, result, query, facet_size)
         facets |= catalogue_counts(connection, result, facet_size)
     return Results(len(result), _hits(connection, matching, page), facets, matching.unknown)
+
+
+def places(connection: Connection, query: SearchQuery, limit: int) -> list[dict[str, Any]]:
+    """For a map: the entities with a position in a search's documents, counted as facets are."""
+    check_page(0, limit)
+    matching = Matching(connection, query)
+    ids = None if matching.is_everything else gathered(connection, matching.select)[0]
+    return place_counts(connection, DocumentSet(connection, ids), query, limit) if limit else []
 
 
 class UnknownEntityError(LibnerError):
@@ -245,10 +253,11 @@ def entity_details(
     limit: int = 20,
     public: bool = False,
     facet_size: int = 10,
+    subjects_only: bool = False,
 ) -> dict[str, Any]:
     """`offset` and `limit` choose its mentions in context, which come oldest first."""
     check_page(offset, limit)
-    query = SearchQuery(entities=(name,), public=public)
+    query = SearchQuery(entities=(name,), public=public, subjects_only=subjects_only)
     entity = _entity_row(connection, "".join(query.entities))
     key = entity.pop("id")
     times = func.count().label("mentions")
@@ -261,7 +270,7 @@ def entity_details(
     )
     total, contexts, ids = _contexts(connection, key, query, offset, limit)
     result = DocumentSet(connection, ids)
-    related = entity_counts(connection, result, [], facet_size + 1)
+    related = entity_counts(connection, result, query, facet_size + 1)
     own = related.get(entity["type"], [])
     own[:] = [other for other in own if other["value"] != entity["name"]]
     return entity | {

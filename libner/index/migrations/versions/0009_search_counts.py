@@ -6,6 +6,12 @@ from alembic import op
 revision = "0009"
 down_revision = "0008"
 
+_PARTIAL_INDEXES = {
+    "entities_on_map": ("entities", ["type", "mentions"], "latitude IS NOT NULL"),
+    "entities_on_map_by_about": ("entities", ["type", "about"], "latitude IS NOT NULL"),
+    "occurrences_in_passing": ("occurrences", ["entity_id", "document_id"], "subjects = 0"),
+}
+
 
 def upgrade() -> None:
     sorted_text = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
@@ -18,3 +24,6 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("catalogue_totals_by_count", "catalogue_totals", ["facet", "documents"])
+    for name, (table, columns, condition) in _PARTIAL_INDEXES.items():
+        where = sa.text(condition)
+        op.create_index(name, table, columns, sqlite_where=where, postgresql_where=where)
