@@ -145,7 +145,7 @@ def _query_rows(db: str, has_aims: bool) -> Iterator[tuple[object, ...]]:
 
 
 def _peer_rows(db: str, peer: str, peer_db: str) -> Iterator[tuple[object, ...]]:
-    with timer(sys.executable, db) as (names, ours), timer(peer, peer_db) as (_, theirs):
+    with timer(sys.executable, db) as (_, ours), timer(peer, peer_db) as (names, theirs):
         for name in names:
             both = _in_turns(partial(theirs, name), partial(ours, name))
             before, now = map(_milliseconds, both)

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import cycle
 
 from sqlalchemy import Connection, text
@@ -42,7 +43,7 @@ def queries(connection: Connection) -> dict[str, Callable[[], object]]:
         return lambda: search(connection, SearchQuery(*words, **filters))
 
     common, rare = synthetic.word(0), synthetic.word(5000)
-    return {
+    work = {
         "plain GROUP BY": lambda: connection.execute(_GROUP_BY).all(),
         "top 20 of a type": lambda: top_entities(connection, "PER", 20),
         "search: commonest name": searching(entities=commonest),
@@ -62,6 +63,12 @@ def queries(connection: Connection) -> dict[str, Callable[[], object]]:
             connection, None, 10, next(medians).partition(":")[2][:4]
         ),
     }
+    if hasattr(SearchQuery, "subjects_only"):
+        as_the_site = partial(searching, public=True, subjects_only=True)
+        work["the site: 100th name"] = as_the_site(entities=hundredth)
+        work["the site: commonest word"] = as_the_site(common)
+        work["the site: no filter"] = as_the_site()
+    return work
 
 
 def _digest(result: object) -> str | None:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
@@ -50,6 +51,12 @@ def test_its_words_are_found_and_its_closed_collection_stays_closed(libner, db, 
     [hit] = libner.json("search", "quarantine", "--format", "json", "--db", db)
     assert (hit["collection"], hit["path"]) == ("closed", "diary.txt")
     assert "quarantine" not in libner("export", "--public", "--db", db).stdout
+
+
+def test_its_documents_are_counted_in_the_facets(libner, db, holdings):
+    facets = libner.json("search", "--facets", "--format", "json", "--db", db)
+    homes = {row["value"]: row["documents"] for row in facets if row["facet"] == "collection"}
+    assert homes == Counter(json.loads(line)["collection"] for line in printed("export.jsonl"))
 
 
 @contextmanager
