@@ -170,7 +170,10 @@ class Letters:
             )
             total = sides[0][0] + sides[1][0]
             one_holds = any(like >= _LIKE_ON_ONE_SIDE and n >= _CONTEXT / 2 for like, n in sides)
-            if one_holds or total >= 2 * _LIKE_ON_BOTH_SIDES:
+            # A short text may have grown at its ends, as when its item's record joins it.
+            is_intact = len(left + right) >= _CONTEXT / 4 and self._letters.startswith(right, end)
+            is_intact = is_intact and self._letters.endswith(left, 0, start)
+            if is_intact or one_holds or total >= 2 * _LIKE_ON_BOTH_SIDES:
                 scored.append((total, span))
         best = max((total for total, _ in scored), default=0)
         return [span for total, span in scored if total == best]

@@ -32,7 +32,7 @@ _LOOSE_COPIES = (".pdf", ".txt", ".xml", ".hocr", ".html")
 _BAG_FILE = re.compile(r"bagit\.txt|bag-info\.txt|fetch\.txt|(tag)?manifest-\w+\.txt")
 _DSPACE_FILES = (DSPACE_LIST, DSPACE_HANDLE, "collections", "relationships")
 _DSPACE_PACKAGING = re.compile(r"(CC.)?LICENSE|THUMBNAILS?|BRANDED_PREVIEW|SWORD|METADATA|ORE|IIIF")
-_DSPACE_OPTION = re.compile(r"\s+(?=(?:bundle|permissions|description|primary|iiif-\w+):)", re.I)
+_DSPACE_OPTION = re.compile(r"\s(?=(?:bundle|permissions|description|primary|iiif-\w+):)", re.I)
 _ARCHIVE_ORG_FORMS = (".pdf", ".epub", ".djvu", ".mobi", ".gif")
 
 
@@ -121,6 +121,17 @@ def _preference(path: Path) -> int:
 
 def _is_object(path: Path) -> bool:
     return path.stem == "OBJ" or path.stem.endswith("_OBJ")
+
+
+def _dspace_options(listing: str) -> dict[str, dict[str, str]]:
+    """By the folded name of each file. Lists that were typed have spaces for tabs."""
+    found: dict[str, dict[str, str]] = {}
+    for line in listing.splitlines():
+        name, *given = _DSPACE_OPTION.split(line.strip())
+        options = found.setdefault(_folded(name.partition("\t")[0].strip('" ')), {})
+        for key, _, value in (option.partition(":") for option in given):
+            options[key.lower()] = f"{options.get(key.lower(), '')} {value}".strip()
+    return found
 
 
 def _may_read(options: dict[str, str]) -> bool:
@@ -224,14 +235,11 @@ class _Grouper:
         self.found.packaging += (path for path in own if path not in sidecars)
         item = _Item([path for path in paths if path not in own], sidecars)
         listing = by_name.get(DSPACE_LIST)
-        for line in (
-            records.packaging_text(self._source_at(listing)).splitlines() if listing else ()
-        ):
-            name, *given = _DSPACE_OPTION.split(line.strip())
-            if path := by_name.get(_folded(name.partition("\t")[0].strip('" '))):
-                options = item.listed.setdefault(path, {})
-                for key, _, value in (option.partition(":") for option in given):
-                    options[key.lower()] = f"{options.get(key.lower(), '')} {value}".strip()
+        given = _dspace_options(records.packaging_text(self._source_at(listing)) if listing else "")
+        item.listed = {by_name[name]: options for name, options in given.items() if name in by_name}
+        if not all(name in by_name or _may_read(options) for name, options in given.items()):
+            # A closed file is missing, and may be any that is not listed.
+            item.listed = {path: {"bundle": "ADMIN"} for path in item.paths} | item.listed
         return item
 
     def _members(self, item: _Item) -> Iterator[Member]:

@@ -15,7 +15,7 @@ from libner.readers.markup.privacy import remove_private
 from libner.readers.markup.trees import Element, parse_xml, text_at, texts_at
 from libner.readers.sniffing import kind_of
 from libner.readers.source import NoTextError, Source, UnreadableError, UnsupportedError
-from libner.readers.spans import describe, is_url, merged
+from libner.readers.spans import describe, merged
 
 LARGEST_BYTES = 5_000_000  # a sidecar is read in the run's own process
 _LONGEST_TITLE = 200
@@ -92,6 +92,9 @@ def _bag_record(source: Source) -> Document:
         for text in texts:
             etree.SubElement(root, name).text = text
     record = dublin_core.record_of(source, root)
+    summary = "".join(values["description"][:1])
+    if not record.metadata.title and len(summary) <= _LONGEST_TITLE:  # a bag seldom has one
+        record.metadata.container = describe(source, container=summary).container
     fields = record.fields + senders if record.fields else []
     return Record("dc", record.metadata, fields).document()
 
@@ -135,13 +138,6 @@ def joined(records: Sequence[Document]) -> Document:
     return whole
 
 
-def _stand_in_title(record: Document) -> str | None:
-    """A bag seldom has a title, but its description often is one."""
-    opening = record.text.partition(PARAGRAPH_BREAK)[0]
-    is_fit = len(opening) <= _LONGEST_TITLE and not is_url(opening)
-    return (opening.rstrip(".") or None) if is_fit else None
-
-
 def describe_document(document: Document, record: Document, works: int, is_alone: bool) -> None:
     """`works` is how many the item has; `is_alone` whether the document is all of its file.
 
@@ -149,14 +145,14 @@ def describe_document(document: Document, record: Document, works: int, is_alone
     word, and become parts of the item.
     """
     own, given = document.metadata, record.metadata
-    title = given.title or _stand_in_title(record)
     is_its_work = is_alone and (works <= 1 or document.format not in _CATALOGUED)
     if is_its_work and given.title:
         document.metadata = merged([given, own])
-    elif is_its_work and not own.title:
-        document.metadata = merged([own, replace(given, title=title)])
+    elif is_alone and works <= 1 and not own.title:
+        document.metadata = merged([own, replace(given, title=given.container, container=None)])
     else:
-        document.metadata = merged([own, replace(given, title=None, container=title)])
+        whole = given.title or given.container
+        document.metadata = merged([own, replace(given, title=None, container=whole)])
 
 
 def append_record(document: Document, record: Document) -> None:

@@ -27,6 +27,8 @@ from tests.batch.items.samples import (
     put,
 )
 from tests.batch.samples import counts
+from tests.readers.samples import zipped
+from tests.released.indexes import load_released_index
 
 pytestmark = pytest.mark.usefixtures("quick")
 
@@ -111,6 +113,15 @@ def test_an_upgrade_keeps_the_id_and_moves_corrections(libner, db, item, run, ru
     assert "Agnes Thorne" in names(libner, db)
 
 
+def test_a_rejection_in_a_short_text_outlasts_the_record(libner, sqlite_db, item, run):
+    put(item.parent, {"note/a.txt": "We sailed to Lima."})
+    run(sqlite_db)
+    reject(libner, sqlite_db, "a.txt", "Lima")
+    put(item.parent, {"note/MODS.xml": MODS})
+    assert run(sqlite_db) == {"updated": 1, "unchanged": 1}
+    assert "Lima" not in names(libner, sqlite_db)
+
+
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_a_restricted_copy_closes_the_one_that_stays(libner, db, item, run, run_as_released, when):
     put(item, {"thesis.pdf.txt": TEXT + " Page 2"})
@@ -174,6 +185,20 @@ def test_a_run_on_one_file_takes_its_record_and_no_other_work(libner, sqlite_db,
     put(item, {"tables.pdf": OTHER_PDF})
     libner.annotate(sqlite_db, item / "thesis.pdf")
     assert [(d["path"], d["date"]) for d in libner.export(sqlite_db)] == [("thesis.pdf", "1987")]
+
+
+def test_mail_in_an_upgraded_collection_is_held_back(libner, sqlite_db, tmp_path):
+    folder = load_released_index(sqlite_db, tmp_path) / "open"
+    message = "From: Tansy Oakes <t@example.org>\nTo: a@example.org\nSubject: Divorce\n\nI left.\n"
+    night = ("annotate", folder, "--db", sqlite_db, "--workers", 0, "--quiet")
+    for new in ({"a/1.eml": message, "a/MODS.xml": MODS}, {"b.zip": zipped({"2.eml": message})}):
+        put(folder, new)
+        assert "`libner collection open --open-held`" in libner(*night).stderr
+        assert libner(*night).stderr == ""
+    shown = public(libner, sqlite_db)
+    assert ("Tansy" in shown, "I left" in shown, ABSTRACT in shown) == (False, False, True)
+    libner("collection", "open", "--open-held", "--db", sqlite_db)
+    assert public(libner, sqlite_db).count("I left") == 2
 
 
 def test_status_lists_skipped_files_as_text(libner, db, item, run):

@@ -100,8 +100,9 @@ def test_an_item_in_an_archive_gives_the_same(documents, capsys, layout):
     assert capsys.readouterr().err == ""
 
 
-def test_a_closed_file_in_an_archive_is_left_out(documents, capsys):
-    packed = zipped(DSPACE | {"contents": "thesis.pdf\tpermissions:-r 'Staff'"})
+@pytest.mark.parametrize("name", ["thesis.pdf", "Thesis.PDF", "its former name.pdf"])
+def test_a_closed_file_in_an_archive_is_left_out(documents, capsys, name):
+    packed = zipped(DSPACE | {"contents": f"{name}\tpermissions:-r 'Staff'"})
     [document] = documents({"export.zip": packed}).values()
     assert (document["record"], "Agnes" in document["text"]) == ("dublin_core.xml", False)
     assert "keeps it from the public" in capsys.readouterr().err
@@ -159,9 +160,8 @@ def test_the_record_of_many_works_is_a_document_of_its_own(documents):
 
 
 def test_a_bag_without_a_title_overrules_nothing(documents):
-    info = "External-Description: Thorne papers\nExternal-Identifier: MS 4\n"
-    found = documents(BAG | {"bag-info.txt": info, "data/b/note.txt": "A note."})
-    assert {path: (one["title"], one["identifier"]) for path, one in found.items()} == {
-        "data/b/note.txt": ("Thorne papers", "MS 4"),
-        "data/thesis.pdf": ("Final draft", "MS 4"),
-    }
+    info = "Creator: Munro, Isla\nExternal-Description: Thorne papers\nExternal-Identifier: MS 4\n"
+    [thesis] = documents(BAG | {"bag-info.txt": info}).values()
+    about = [thesis[field] for field in ("title", "container", "identifier")]
+    assert about == ["Final draft", "Thorne papers", "MS 4"]
+    assert documents({"data/thesis.pdf": None})["data/thesis.txt"]["title"] == "Thorne papers"
