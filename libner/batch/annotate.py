@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ from libner.index.holdings import (
 from libner.index.identifying import identify
 from libner.index.restrictions import restrict
 from libner.tagger.config import find_model, model_version
+
+_OVERRUN = 1.1
 
 
 def _compare(
@@ -73,6 +76,12 @@ def _prepare_collections(
             change_files(index, ids, stamp=None)
 
 
+def _identify_in_time(index: Connection, settings: RunSettings, report: Report) -> None:
+    """It may overrun a little, or it would never have its turn while there is a backlog."""
+    limit = (settings.max_seconds or inf) * _OVERRUN
+    identify(index, is_late=lambda: report.seconds > limit)
+
+
 def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
     report = Report(settings.quiet)
     tops, folder = _checked(paths, db, settings)
@@ -91,7 +100,7 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
                 for scope in scopes:
                     planner.report_emptied_folders(index, scope)
                 state = carry_out(plan, planner.ocr, index, run_id, folder, settings, report)
-            identify(index)
+            _identify_in_time(index, settings, report)
         except BaseException as error:
             is_stop = isinstance(error, KeyboardInterrupt)
             cause = None if is_stop else str(getattr(error, "orig", error)).partition("\n")[0]
