@@ -10,8 +10,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from libner.index.bulk import among
 from libner.index.tables import authority_keys, authority_records, authority_sources
@@ -21,8 +22,14 @@ from libner.names.records import Heading, Record, same_uri_key
 MOST_UNDER_A_KEY = 200
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-_FILED = authority_keys.join(
-    authority_records,
+_Place = tuple[int, int]  # a source's id, and a position in it
+_CROWDED = (
+    select(authority_keys.c.hash)
+    .group_by(*authority_keys.c["hash", "source_id"])
+    .having(func.count() > MOST_UNDER_A_KEY)
+)
+_CONTENTS = select(authority_records).join(
+    authority_keys,
     (authority_records.c.source_id == authority_keys.c.source_id)
     & (authority_records.c.position == authority_keys.c.position),
 )
@@ -37,12 +44,15 @@ def packed(record: Record) -> str:
 
 
 def unpacked(content: str) -> Record:
-    fields = dict(zip(Record.__match_args__, json.loads(content), strict=False))
-    if heading := fields.pop("heading", None):
-        tag, indicator, subfields, source = heading
-        heading = Heading(tag, indicator, tuple(map(tuple, subfields)), source)
-    plain = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
-    return Record(**plain, heading=heading)  # type: ignore[arg-type]
+    return Record(*map(_restored, json.loads(content)))
+
+
+def _restored(field: Any) -> Any:
+    if type(field) is not list:
+        return field
+    if len(field) == len(Heading._fields) and type(field[2]) is list:
+        return Heading(field[0], field[1], tuple(map(tuple, field[2])), field[3])
+    return tuple(field)
 
 
 def _hash(key: str) -> int:
@@ -110,8 +120,9 @@ class StoredAuthorities:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._by_key: dict[str, Sequence[Record] | None] = {}
-        self._stored: dict[int, Sequence[Record] | None] = {}  # by hash; None if too many
-        self._wholes: dict[Record, Record] = {}  # what each stored record is part of
+        self._places: dict[int, list[_Place] | None] = {}  # by hash; None if too many
+        self._stored: dict[_Place, Record] = {}
+        self._wholes: dict[_Place, Record] = {}  # what each stored record is part of
 
     @cached_property
     def _has_any(self) -> bool:
@@ -125,61 +136,62 @@ class StoredAuthorities:
         new = {key: _hash(key) for key in keys if key not in self._by_key}
         self._join(self._fetch(new.values()))
         for key, hashed in new.items():
-            stored = self._stored[hashed]
-            self._by_key[key] = None if stored is None else self._as_wholes(stored)
+            places = self._places[hashed]
+            self._by_key[key] = None if places is None else self._as_wholes(places)
         return {key: self._by_key[key] for key in keys}
 
     def with_uri(self, uri: str) -> Record | None:
         """Or with this id."""
-        stored = self._fetch([_uri_hash(uri)])
-        self._join(stored)
-        return self._wholes[stored[0]] if stored else None
+        places = self._fetch([_uri_hash(uri)])
+        self._join(places)
+        return self._wholes[places[0]] if places else None
 
-    def _as_wholes(self, stored: Sequence[Record]) -> list[Record] | None:
-        parts = defaultdict[Record, list[Record]](list)
-        for record in stored:
-            parts[self._wholes[record]].append(record)
-        wholes = [
-            # A service's guess at a name stays a guess, though a file has the record.
-            replace(_with_names(whole, sorted(own, key=_precedence)), is_doubtful=True)
-            if all(record.is_doubtful for record in own)
-            else whole
-            for whole, own in parts.items()
-        ]
-        return sorted(wholes, key=lambda r: r.id) if len(wholes) <= MOST_UNDER_A_KEY else None
+    def _as_wholes(self, places: Sequence[_Place]) -> list[Record] | None:
+        parts = defaultdict[str, list[_Place]](list)
+        for place in places:
+            parts[self._wholes[place].id].append(place)
+        if len(parts) > MOST_UNDER_A_KEY:
+            return None
+        return [self._as_found(own) for _, own in sorted(parts.items())]
 
-    def _fetch(self, hashes: Collection[int]) -> list[Record]:
-        new = {hashed for hashed in hashes if hashed not in self._stored}
-        found = defaultdict[int, list[Record]](list)
-        crowded: set[int] = set()
-        if new and self:
-            column = authority_keys.c.hash
-            counted = select(column).where(among(self._connection, column, new))
-            counted = counted.group_by(column, authority_keys.c.source_id)
-            crowded.update(
-                self._connection.scalars(counted.having(func.count() > MOST_UNDER_A_KEY))
-            )
-            query = select(column, authority_records.c.content).select_from(_FILED)
-            wanted = among(self._connection, column, new - crowded)
-            for hashed, content in self._connection.execute(query.where(wanted)):
-                found[hashed].append(unpacked(content))
-        self._stored.update(
-            {hashed: None if hashed in crowded else found[hashed] for hashed in new}
-        )
-        return [record for hashed in hashes for record in self._stored[hashed] or ()]
+    def _as_found(self, places: Sequence[_Place]) -> Record:
+        """A service's guess at a name stays a guess, though a file has the record."""
+        whole, parts = self._wholes[places[0]], [self._stored[place] for place in places]
+        if all(part.is_doubtful for part in parts):
+            return replace(_with_names(whole, sorted(parts, key=_precedence)), is_doubtful=True)
+        return whole
 
-    def _join(self, records: Iterable[Record]) -> None:
-        uris: dict[Record, set[int]] = {}
-        while new := {
-            r: _uri_hashes(r) for r in records if r not in self._wholes and r not in uris
-        }:
-            uris |= new
-            records = self._fetch(set[int]().union(*new.values()))
+    def _rows(self, query: Select[*tuple[Any, ...]], hashes: Collection[int]) -> Sequence[Any]:
+        if not (hashes and self):
+            return ()
+        wanted = among(self._connection, authority_keys.c.hash, hashes)
+        return self._connection.execute(query.where(wanted)).all()
+
+    def _fetch(self, hashes: Collection[int]) -> list[_Place]:
+        new = {hashed for hashed in hashes if hashed not in self._places}
+        crowded = {hashed for (hashed,) in self._rows(_CROWDED, new)}
+        found, unread = defaultdict[int, list[_Place]](list), set[int]()
+        for hashed, source, position in self._rows(select(authority_keys), new - crowded):
+            found[hashed].append((source, position))
+            if (source, position) not in self._stored:
+                unread.add(hashed)
+        for source, position, content in self._rows(_CONTENTS, unread):
+            if (source, position) not in self._stored:
+                self._stored[source, position] = unpacked(content)
+        self._places.update({one: None if one in crowded else found[one] for one in new})
+        return [place for hashed in hashes for place in self._places[hashed] or ()]
+
+    def _join(self, places: Iterable[_Place]) -> None:
+        uris: dict[_Place, set[int]] = {}
+        while new := {p for p in places if p not in self._wholes and p not in uris}:
+            uris |= {place: _uri_hashes(self._stored[place]) for place in new}
+            places = self._fetch({uri for place in new for uri in uris[place]})
         for start in uris:
             if start not in self._wholes:
                 parts, waiting = {start}, [start]
                 while waiting:
-                    sharing = {r for uri in uris[waiting.pop()] for r in self._stored[uri] or ()}
+                    sharing = {p for uri in uris[waiting.pop()] for p in self._places[uri] or ()}
                     waiting += sharing - parts
                     parts |= sharing
-                self._wholes.update(dict.fromkeys(parts, _joined(parts)))
+                whole = _joined([self._stored[place] for place in parts])
+                self._wholes.update(dict.fromkeys(parts, whole))

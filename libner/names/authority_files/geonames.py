@@ -22,7 +22,8 @@ def read(stream: Stream) -> Iterator[Entry]:
     for number, line in enumerate(stream.lines(), 1):
         cells = line.rstrip("\n").split("\t")  # quotes mean nothing here
         if line.strip() and not line.lower().startswith(("#", "geonameid\t")):
-            if not line.endswith("\n") and len(cells) not in (4, _COLUMNS):
+            is_whole = len(cells) in (4, _COLUMNS) or re.fullmatch(r"\d{4}-\d\d-\d\d", cells[-1])
+            if not (line.endswith("\n") or is_whole):
                 raise UnreadableFileError(CUT_OFF)
             yield f"line {number}", partial(_record, cells)
 

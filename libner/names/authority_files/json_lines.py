@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from libner.names.authority_files.streams import (
-    CUT_OFF,
     LARGEST_RECORD,
     Entry,
     Stream,
@@ -34,9 +33,10 @@ def entries(
         try:
             values = split(json.loads(text))
         except (ValueError, RecursionError, TypeError, AttributeError) as error:
+            cause = getattr(error, "msg", error)
             if not line.endswith("\n"):
-                raise UnreadableFileError(f"its last record is no JSON, so {CUT_OFF}") from error
-            yield f"line {number}", refuse(f"it is not JSON ({getattr(error, 'msg', error)})")
+                raise UnreadableFileError(f"it is cut off, or is not JSON ({cause})") from error
+            yield f"line {number}", refuse(f"it is not JSON ({cause})")
         else:
             yield from ((f"line {number}", partial(record_of, value)) for value in values)
     if is_open:

@@ -43,7 +43,12 @@ _PLACE = re.compile(
 
 
 def read(stream: Stream) -> Iterator[Entry]:
-    return entries(stream, _record, lambda graph: [graph])
+    return entries(stream, _record, _graphs)
+
+
+def _graphs(value: Any) -> list[Any]:
+    """A list holds several graphs, or the nodes of one."""
+    return value if isinstance(value, list) and all("@graph" in v for v in value) else [value]
 
 
 @lru_cache(maxsize=1000)

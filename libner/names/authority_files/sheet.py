@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -127,7 +128,7 @@ def _record(stream: Stream, cells: dict[str, str]) -> Record | None:
     for field in ("uri", "type", "name"):
         if field not in cells:
             raise BadRecordError(f"its {field} is empty")
-    kind = _TYPES.get(re.sub(r"[\W_]", "", cells["type"].lower()))
+    kind = _TYPES.get(re.sub(r"[\W_]", "", _plain(cells, "type")))
     if not kind:
         raise BadRecordError(f"its type is {cells['type'][:40]!r}; write PER, ORG, LOC or MISC")
     latitude, longitude = _degrees(cells, "latitude"), _degrees(cells, "longitude")
@@ -156,7 +157,8 @@ def _ids(stream: Stream, cell: str) -> list[str]:
 
 
 def _plain(cells: dict[str, str], field: str) -> str:
-    return clean(cells.get(field, "")).lower().replace("−", "-").lstrip("'")
+    text = unicodedata.normalize("NFKC", clean(cells.get(field, "")))
+    return text.lower().replace("−", "-").lstrip("'")
 
 
 def _year(cells: dict[str, str], field: str) -> int | None:

@@ -60,7 +60,8 @@ class Stream:
     @cached_property
     def start(self) -> str:
         """Enough of the text to tell its kind; only its ASCII is right."""
-        return self.head.decode(markup_codec(self.head), "replace").lstrip("\ufeffï»¿ \t\r\n")
+        text = self.head.decode(markup_codec(self.head), "replace")
+        return re.sub(r"\r\n?", "\n", text).lstrip("\ufeffï»¿ \t\n")
 
     def local_id(self, key: str) -> str:
         """For a record that is known only within its file."""

@@ -13,7 +13,9 @@ Years = tuple[int | None, int | None]
 _LONGEST_NAME = 1000
 _LONGEST_DESCRIPTION = 300
 _MOST_VARIANTS = 1000
-_NO_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ud800-\udfff\ufeff]")
+_NO_TEXT = re.compile(
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ud800-\udfff\ufeff]"
+)
 _WEB_ADDRESS = re.compile(r'https?://[^\s<>"/][^\s<>"]{0,2000}', re.IGNORECASE)
 _QUALIFIER = re.compile(r" \(([^():]+)(?: : [^()]*)?\)$")
 
