@@ -74,6 +74,8 @@ def test_answers_become_a_source_and_no_name_is_asked_twice(libner, service, db)
     ann, bob = record(db, "Ann"), record(db, "b%201")
     assert (ann.variants, ann.born, ann.is_doubtful) == (("Ann Ash",), 1801, False)
     assert (bob.name, bob.variants, bob.is_doubtful) == ("R. Birch", ("Bob Birch",), True)
+    links = [document["mentions"][0]["authority"] for document in libner.export(db)]
+    assert list(filter(None, links)) == [ann.id]
 
     assert service.reconcile(db) == PEOPLE[3:]
     assert service.reconcile(db) == []

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from libner.index.authorities import packed, unpacked
 from libner.index.bulk import among, insert_rows
@@ -53,7 +53,7 @@ def _public_names(index: Connection, ids: Sequence[int]) -> list[Question]:
         .order_by(
             entities.c.id,
             spellings.c.short_key.is_not(None),
-            spellings.c.spelling != entities.c.name,
+            spellings.c.spelling != func.coalesce(entities.c.bare_name, entities.c.name),
             spellings.c.mentions.desc(),
             spellings.c.spelling,
         )

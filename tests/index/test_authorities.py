@@ -141,14 +141,21 @@ def test_a_cut_off_file_leaves_its_earlier_version_and_the_others_load(libner, s
     assert libner.json("authority", "list", "--db", sqlite_db, "--format", "json") == []
 
 
-def test_only_a_change_has_the_documents_reconsidered(libner, sqlite_db, tmp_path, monkeypatch):
-    write_index(sqlite_db, {})
-    calls = []
-    monkeypatch.setattr(identifying, "reconsider_all", lambda c: calls.append(c.info["writing"]))
-    for name in ("Ann Ash", "Ann Ash", "Bob Birch"):
-        libner("authority", "add", sheet(tmp_path / "one.csv", name), "--db", sqlite_db)
-    libner("authority", "remove", "one.csv", "--db", sqlite_db)
-    assert calls == [True] * 3
+def test_links_come_and_go_with_their_file(libner, db, tmp_path, monkeypatch):
+    def links():
+        return [m["authority"] for document in libner.export(db) for m in document["mentions"]]
+
+    write_index(db, {"a.txt": "[Ann Ash|PER] wrote.", "b.txt": "[Bob Birch|PER] read."})
+    with open_for_run(db) as index:
+        identifying.identify(index)
+    add = ("authority", "add", sheet(tmp_path / "one.csv", "Ann Ash"), "--db", db)
+    assert "1 document changed" in libner(*add).stderr
+    assert links() == ["https://example.org/AnnAsh", None]
+    with monkeypatch.context() as patch:
+        patch.delattr(identifying, "reconsider_all")  # the same records are no change
+        assert "0 documents changed" in libner(*add).stderr
+    assert "1 document changed" in libner("authority", "remove", "one.csv", "--db", db).stderr
+    assert links() == [None, None]
 
 
 def test_a_missing_file_makes_no_index_and_a_run_keeps_changes_out(libner, sqlite_db, tmp_path):

@@ -133,6 +133,7 @@ def make_record(
         years = either(years, years_in_name(name))
     if kind == "LOC" and (qualifier := _QUALIFIER.search(name)):
         others.setdefault("qualifiers", (qualifier[1],))
+    latitude, longitude = position or (None, None)
     return Record(
         kind,
         own,
@@ -140,7 +141,8 @@ def make_record(
         tuple(filter(_is_usable, known[1:_MOST_VARIANTS])),
         tuple(filter(is_web_address, same_as)),
         *years,
-        *(position or (None, None)),
+        latitude,
+        longitude,
         _shortened(clean(description or "")) or None,
         **others,
     )
