@@ -301,7 +301,8 @@ def test_a_bad_row_costs_only_itself(read, row, cause):
 
 
 def test_a_private_row_stays_out_and_a_local_number_is_no_uri(read):
-    [record] = read("uri,type,name,private\n7,PER,Quill,no\n8,PER,Marsh,yes\n")
+    sheet = "uri,type,name,x,born,died,private,y\n7,PER,Quill,,1801,1877,,\n8,PER,Marsh,,,,yes,\n"
+    [record] = read(sheet.replace(",", "\t"))
     assert (record.id, record.uris) == ("names#7", ())
 
 

@@ -37,7 +37,7 @@ _KINDS = (
     (r"(?m)^@prefix \w+: +<https?://d-nb.info/standards/elementset/gnd#>", "gnd-turtle", "gnd"),
     (r'\A(?=[\[{])[\s\S]*?"@(?:graph|id)"', "json-ld", "lc"),
     (r'\A(?=[\[{])[\s\S]*?"(?:labels|claims)"', "wikidata", "wikidata"),
-    (r"(?m)^\d+\t(?:[^\t\n]*\t){3}-?[\d.]+\t-?[\d.]+\t[A-Z]?\t", "geonames", "geonames"),
+    (r"(?m)^\d+\t(?:[^\t\n]*\t){3}(?:-?\d{1,3}(?:\.\d+)?\t){2}[A-Z]\t", "geonames", "geonames"),
     (r"(?m)^#ISO\tISO3\t|\A[A-Z]{2}\.[\w.]+\t[^\t\n]+\t[^\t\n]*\t\d+\s", "geonames", "geonames"),
     (r"(?i)(?:\A|[\r\n,;\t|])\W{0,3}(?:uri|type|name)\W{0,3}?[,;\t|]", "csv", "sheet"),
 )
