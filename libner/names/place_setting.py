@@ -1,0 +1,135 @@
+"""How likely a text is to name a place, given the other places of its document or collection.
+
+A writer is taken to draw each place from the whole world, or from the country, the state or the
+neighbourhood of a place already named, and within each by how well known it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from math import floor
+
+from libner.names.evidence import Levels
+from libner.names.gazetteer import Kind, Place, countries_speaking, place_with_id
+
+ALL = "*"  # the feature that everything has
+
+GROWTH = 0.85  # a town ten times as large is named seven times as often
+FAME = 0.5
+KINDS = {Kind.COUNTRY: 8.0, Kind.STATE: 6.0, Kind.COUNTY: 3.0, Kind.RIVER: 4.0, Kind.REGION: 4.0}
+WORLD = 4e10  # the weight of all places together
+MEMBERS = 4.0  # the weight of the places in an area, as a multiple of its own
+# For each grid: its name, the degrees of a cell, and the weight of the places in nine of them.
+GRIDS = (("near", 0.4, 2e6), ("around", 1.5, 2e7), ("far", 6, 3e8))
+SHARES = {"country": 0.1, "state": 0.15, "near": 0.6, "around": 0.1, "far": 0.05}
+COUNTRY = 3.0
+DENSE = 4
+CAPITAL = 3.0
+RENOWN = 2.5
+AREA_RENOWN = 10.0
+OWN_LANGUAGE = 0.7
+_LEVELS = 6  # a feature of under about one document in 2 ** 6 does not count
+
+
+def _rank(place: Place) -> Kind:
+    """Barbados's parishes are its first divisions, but no better known than counties."""
+    is_small = place.kind == Kind.STATE and place.population < 1e6
+    return Kind.COUNTY if is_small and place.label not in ("state", "province") else place.kind
+
+
+@lru_cache(maxsize=30_000)
+def weight(place: Place) -> float:
+    """How well known it is."""
+    people = max(place.population or 3000, 300_000 if place.kind == Kind.COUNTRY else 300)
+    standing = KINDS.get(_rank(place)) or (1 + place.fame) ** FAME
+    return float(people**GROWTH * standing * (CAPITAL if place.label == "capital" else 1))
+
+
+@lru_cache(maxsize=30_000)
+def shares_of(place: Place) -> dict[str, float]:
+    """Its features, each with the chance of drawing this place by way of it."""
+    own, found = weight(place), {}
+    for area in (place, *place.areas):
+        if area.kind <= Kind.STATE:
+            scale = area.kind.name.lower()
+            found[f"{scale} {area.id}"] = SHARES[scale] * min(1, own / weight(area) / MEMBERS)
+    county = sum(DENSE * weight(area) for area in place.areas[:1] if area.kind == Kind.COUNTY)
+    for scale, degrees, total in GRIDS:
+        if place.radius <= 250 * degrees:
+            cell = f"{scale} {floor(place.latitude / degrees)} {floor(place.longitude / degrees)}"
+            found[cell] = SHARES[scale] * own / (own + max(total, county))
+    return found
+
+
+@lru_cache(maxsize=30_000)
+def _reach(feature: str) -> tuple[str, ...]:
+    """A cell speaks for those next to it too."""
+    scale, *cell = feature.split(" ")
+    if len(cell) < 2:
+        return (feature,)
+    row, column = map(int, cell)
+    return tuple(f"{scale} {row + up} {column + on}" for up in (-1, 0, 1) for on in (-1, 0, 1))
+
+
+class Setting:
+    """The features of some places, each with the amount of belief in it."""
+
+    def __init__(self, features: Iterable[tuple[str, float]] = ()) -> None:
+        self.amounts: dict[str, float] = defaultdict(float)
+        for feature, amount in features:
+            for reached in _reach(feature):
+                self.amounts[reached] += amount
+        self.total = self.amounts[ALL]
+
+    @classmethod
+    def of_places(cls, beliefs: Iterable[tuple[Place, float]]) -> "Setting":
+        def features() -> Iterator[tuple[str, float]]:
+            for place, belief in beliefs:
+                yield from ((feature, belief) for feature in (ALL, *shares_of(place)))
+
+        return cls(features())
+
+    @classmethod
+    def of_several(cls, settings: Iterable["Setting"]) -> "Setting":
+        whole = cls()
+        for setting in settings:
+            for feature, amount in setting.amounts.items():
+                whole.amounts[feature] += amount
+        whole.total = whole.amounts[ALL]
+        return whole
+
+    def pull(self, place: Place) -> float:
+        """Over `total`, it is the chance of drawing this place."""
+        amount = self.amounts.get
+        return sum([share * amount(feature, 0) for feature, share in shares_of(place).items()])
+
+
+def levels_of(documents: Mapping[str, int]) -> Levels:
+    """Each is a count's binary digits, so it changes only when that count has doubled."""
+    unseen = max(0, documents.get(ALL, 0).bit_length() - _LEVELS)
+    found = {feature: count.bit_length() - unseen for feature, count in documents.items()}
+    return {feature: level for feature, level in found.items() if level > 0}
+
+
+@lru_cache(maxsize=256)
+def setting_of(levels: frozenset[tuple[str, int]]) -> Setting:
+    """What one document alone says is left out, since it may be the one that asks."""
+    return Setting((feature, 0.75 * 2**level - 1.25) for feature, level in sorted(levels))
+
+
+@lru_cache(maxsize=256)
+def _speakers(language: str) -> tuple[frozenset[str], float]:
+    ids = countries_speaking(language.partition(",")[0])
+    countries = [place for place in map(place_with_id, ids) if place]
+    return frozenset(ids), MEMBERS * sum(map(weight, countries))
+
+
+@lru_cache(maxsize=30_000)
+def chance_anywhere(place: Place, language: str) -> float:
+    countries, total = _speakers(language)
+    is_home = any(area.id in countries for area in (place, *place.areas))
+    at_home = OWN_LANGUAGE / max(total, WORLD / 100) if is_home else 0
+    is_local = _rank(place) in (Kind.TOWN, Kind.COUNTY)
+    renown = max(1, place.fame / 20) ** RENOWN if is_local else AREA_RENOWN
+    standing = weight(place) * (COUNTRY if place.kind == Kind.COUNTRY else 1)
+    return float(standing * (renown * (1 - OWN_LANGUAGE) / WORLD + at_home))
