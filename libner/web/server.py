@@ -21,9 +21,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from libner.errors import LibnerError
 from libner.index.database import open_index
-from libner.web import answers, pages
+from libner.web import answers, curating, pages
 from libner.web.answers import Answer
-from libner.web.pages import corrections, just_done, suggestions
+from libner.web.curating import corrections, just_done, suggestions
 from libner.web.rendering import Download, error_response, page
 from libner.web.site import Curators, Site
 from libner.web.visit import Fields, Visit
@@ -85,7 +85,7 @@ class _Endpoints:
 
         def apply() -> str:
             with visit.index() as index:
-                return pages.correct(visit, index, form)
+                return curating.correct(visit, index, form)
 
         return RedirectResponse(await run_in_threadpool(apply), 303)
 
@@ -113,7 +113,7 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
     routes: list[BaseRoute] = [
         Route(f"{prefix}/", on.html(pages.search)),
         Route(f"{prefix}/entities", on.html(pages.entities)),
-        Route(f"{prefix}/entity", on.html(pages.entity)),
+        Route(f"{prefix}/entity", on.html(curating.entity)),
         Route(f"{prefix}/documents/{{id}}", on.html(pages.document)),
         Route(f"{prefix}/status", on.html(answers.status)),
         Route(f"{prefix}/download/{{format}}", on.download),
