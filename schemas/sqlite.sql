@@ -647,3 +647,15 @@ CREATE INDEX entities_on_map_by_about ON entities (type, about) WHERE latitude I
 CREATE INDEX occurrences_in_passing ON occurrences (entity_id, document_id) WHERE subjects = 0;
 
 UPDATE libner_version SET version_num='0009' WHERE libner_version.version_num = '0008';
+
+-- Running upgrade 0009 -> 0010
+
+CREATE TABLE undone_corrections (
+    undone TEXT NOT NULL,
+    correction_id INTEGER NOT NULL,
+    is_restored BOOLEAN NOT NULL,
+    content JSON NOT NULL,
+    PRIMARY KEY (undone, correction_id, is_restored)
+);
+
+UPDATE libner_version SET version_num='0010' WHERE libner_version.version_num = '0009';

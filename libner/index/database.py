@@ -23,7 +23,7 @@ from libner.index.catalogue_totals import count_whole_catalogue
 from libner.index.fulltext import index_all_words
 
 VERSION_TABLE = "libner_version"
-NEWEST_VERSION = "0009"  # stated here so that opening a current index need not import Alembic
+NEWEST_VERSION = "0010"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
 _ENTITIES_VERSION = "0008"  # the last after which entities need their names and ids made again
 _TOTALS_VERSION = "0009"  # the last that left `catalogue_totals` empty

@@ -411,7 +411,7 @@ rejection_places = Table(
     "rejection_places",
     schema,
     _link("correction_id", primary_key=True),
-    Column("made", SortedText, primary_key=True),  # the correction's, since ids are used again
+    Column("made", SortedText, primary_key=True),  # the correction's, which an edit changes
     Column("document", SortedText, primary_key=True),
     Column("fingerprint", SortedText, primary_key=True),
     Index("rejection_places_by_document", "document"),
@@ -426,6 +426,16 @@ replaced_corrections = Table(
     _link("correction_id", primary_key=True),
     Column("made", SortedText, nullable=False),
     Column("content", JSON, nullable=False),  # by the column names of `curate export`
+)
+
+# What `undo` took out or put back, for `redo`. It also keeps their ids from being used again.
+undone_corrections = Table(
+    "undone_corrections",
+    schema,
+    Column("undone", SortedText, primary_key=True),  # when
+    _link("correction_id", primary_key=True),
+    Column("is_restored", Boolean, primary_key=True),
+    Column("content", JSON, nullable=False),
 )
 
 # An authority file, or a reconciliation service.
