@@ -44,7 +44,7 @@ def _swap_names(words: list[str], spans: Sequence[Span], names: Names, random: R
                 words[at] = new.upper() if word.isupper() else new
 
 
-def _damaged(word: str, random: Random) -> str:
+def damaged(word: str, random: Random) -> str:
     if len(word) < 3:
         return word
     at, choice = random.randrange(1, len(word)), random.random()
@@ -69,7 +69,7 @@ def varied(
         _swap_names(words, spans, names, random)
     if random.random() < _NOISY_TEXTS:
         rate = random.uniform(0.03, 0.25)
-        words = [_damaged(word, random) if random.random() < rate else word for word in words]
+        words = [damaged(word, random) if random.random() < rate else word for word in words]
     for span in spans:
         if random.random() < _SHOUTED_NAMES:
             words[span.start : span.end] = map(str.upper, words[span.start : span.end])

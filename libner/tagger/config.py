@@ -7,16 +7,18 @@ from pathlib import Path
 
 from libner.errors import LibnerError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TAGGER_VERSION = 2  # raise it when the same model would find other mentions in the same text
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
 CARD_FILE = "CARD.md"
 DEFAULT_MODEL = "base"
+MULTILINGUAL_MODEL = "multi"
 BUNDLED_MODELS = Path(__file__).parent.parent / "models"
 BUNDLED_PARSER = "bundled"
 BRANCHES = ("joint", "gcn", "encoder")
-ARCS = ("parse", "none", "rich")
+ARCS = ("parse", "none", "rich", "nearby")
+ANY_LANGUAGE = "mul"  # ISO 639's code for several
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,17 @@ class ModelConfig:
     parser: str = BUNDLED_PARSER
     format_version: int = FORMAT_VERSION
     branches: str = "joint"
-    arcs: str = "parse"  # rich: also labels, edges between repeats, and skip connections
+    # rich: also labels, edges between repeats, and skip connections
+    # nearby: those last two, and edges between neighbours in place of a parse
+    arcs: str = "parse"
     context: bool = True  # False: the encoder sees one sentence at a time
     vector_width: int = 0  # of static word vectors; 0: the encoder's input embeddings serve
     vocabulary: tuple[str, ...] = field(default=(), repr=False)  # the words that have one
     routes: tuple[dict[str, float], ...] = field(default=(), repr=False)  # one per cluster
     shapes_in_encoder: bool = False  # it then knows a word's case even if its pieces do not
     common_words: tuple[str, ...] = field(default=(), repr=False)  # for the gate; none: no gate
+    languages: tuple[str, ...] = ()  # ISO 639 codes, or ANY_LANGUAGE; none: it does not say
+    multilingual_words: bool = False  # False: text is cut, and names are mended, as English
 
     @property
     def has_encoder(self) -> bool:
@@ -50,7 +56,11 @@ class ModelConfig:
 
     @property
     def needs_parse(self) -> bool:
-        return self.has_graph and self.arcs != "none"
+        return self.has_graph and self.arcs in ("parse", "rich")
+
+    @property
+    def links_repeats(self) -> bool:
+        return self.arcs in ("rich", "nearby")
 
     @property
     def tags(self) -> list[str]:
@@ -68,7 +78,7 @@ def read_config(folder: Path) -> ModelConfig:
         if fields["format_version"] > FORMAT_VERSION:
             raise LibnerError(f"The model in {folder} is from a newer libner: upgrade libner.")
         fields["types"] = tuple(fields["types"])
-        for name in ("vocabulary", "routes", "common_words"):
+        for name in ("vocabulary", "routes", "common_words", "languages"):
             fields[name] = tuple(fields.get(name, ()))
         return ModelConfig(**fields)
     except (OSError, ValueError, TypeError, KeyError) as error:
@@ -89,6 +99,11 @@ def find_model(name: str) -> Path:
         f"There is no model '{name}': use {', '.join(sorted(bundled))} "
         "or a folder that `libner train` wrote."
     )
+
+
+def languages_of(folder: Path) -> tuple[str, ...]:
+    """Empty for a user's own model that does not say."""
+    return read_config(folder).languages or (("en",) if folder.parent == BUNDLED_MODELS else ())
 
 
 def fingerprint(folder: Path) -> str:

@@ -72,7 +72,7 @@ class GraphBranch(nn.Module):
         self.first = GCNConv(vector_width + _SHAPE_WIDTH, config.graph_width)
         self.second = GCNConv(config.graph_width, config.graph_width)
         # A convolution averages a word with its neighbours; these paths keep its own identity.
-        widths = (self.first.in_channels, config.graph_width) if config.arcs == "rich" else ()
+        widths = (self.first.in_channels, config.graph_width) if config.links_repeats else ()
         self.skips = nn.ModuleList(nn.Linear(width, config.graph_width) for width in widths)
         self.dropout = nn.Dropout(0.5)
 

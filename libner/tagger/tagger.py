@@ -1,6 +1,7 @@
 """Text to mentions: gate, parse, cut into windows, run a back end, decode."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +11,9 @@ from libner.documents import Mention
 from libner.errors import LibnerError
 from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode, nearest
+from libner.tagger.multilingual import is_unspaced, multilingual_sentences, with_closing_mark
 from libner.tagger.parser import load_pipeline, parse
-from libner.tagger.text import Word, join_passages, passage_bounds, split_paragraphs
+from libner.tagger.text import Cutter, Word, english_sentences, join_passages, passage_bounds, split_paragraphs
 from libner.tagger.windows import Sentence, Window, WindowMaker, plain
 
 if TYPE_CHECKING:
@@ -68,9 +70,14 @@ class WordParser:
         self.pipeline = (pipeline or load_pipeline(config.parser)) if config.needs_parse else None
         self.window_maker = WindowMaker(tokenizer, config)
         self.gate = Gate(config.common_words)
+        self.cutter: Cutter = english_sentences
+        if config.multilingual_words:
+            self.cutter = partial(multilingual_sentences, tokenizer=tokenizer)
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         spelt = [[plain(word) for word in sentence] for sentence in sentences]
+        if self.config.arcs == "nearby":
+            return [Sentence(words, range(1, len(words) + 1)) for words in spelt]  # the next
         if self.pipeline is None:
             return [Sentence(words, range(len(words))) for words in spelt]  # each its own head
         return parse(self.pipeline, spelt)
@@ -135,7 +142,7 @@ class WordTagger(WordParser):
         return self.spans(passages, logits)
 
 
-def _mentions(words: list[Word], spans: list[Span]) -> Iterator[Mention]:
+def _mentions(words: list[Word], spans: list[Span], multilingual: bool) -> Iterator[Mention]:
     for span in spans:
         inside = words[span.start : span.end]
         solid = [at for at, word in enumerate(inside) if any(map(str.isalnum, word.text))]
@@ -147,7 +154,11 @@ def _mentions(words: list[Word], spans: list[Span]) -> Iterator[Mention]:
             last = len(inside) - 1
         start, end = inside[first].start, inside[last].end
         characters = [c for word in inside for c in word.text if c.isalnum()]
-        if len(characters) > 1 and any(map(str.isalpha, characters)) and end - start <= _LONGEST:
+        is_word = len(characters) > 1
+        if multilingual:
+            end = words[with_closing_mark(words, span.start + first, span.start + last)].end
+            is_word |= is_unspaced(characters[0])  # 美 is America
+        if is_word and any(map(str.isalpha, characters)) and end - start <= _LONGEST:
             yield Mention(start, end, span.type, round(span.score, 4))
 
 
@@ -155,27 +166,28 @@ def _spellings(cut: list[list[list[Word]]]) -> Passage:
     return [[[word.text for word in sentence] for sentence in paragraph] for paragraph in cut]
 
 
-def words_of(text: str) -> Passage:
-    return _spellings(split_paragraphs(text))
+def words_of(text: str, cutter: Cutter = english_sentences) -> Passage:
+    return _spellings(split_paragraphs(text, cutter))
 
 
 def find_mentions(
-    find_spans: Callable[[list[Passage]], list[list[Span]]], passages: Sequence[str]
+    find_spans: Callable[[list[Passage]], list[list[Span]]], passages: Sequence[str], cutter: Cutter = english_sentences
 ) -> list[list[Mention]]:
-    cut = [split_paragraphs(text) for text in passages]
+    cut = [split_paragraphs(text, cutter) for text in passages]
     found = find_spans(list(map(_spellings, cut)))
+    multilingual = cutter is not english_sentences
     return [
-        list(_mentions([word for p in passage for s in p for word in s], spans))
+        list(_mentions([word for p in passage for s in p for word in s], spans, multilingual))
         for passage, spans in zip(cut, found, strict=True)
     ]
 
 
 def tag_passages(tagger: WordTagger, passages: Sequence[str]) -> list[list[Mention]]:
-    return find_mentions(tagger.tag, passages)
+    return find_mentions(tagger.tag, passages, tagger.cutter)
 
 
 def tag_text(tagger: WordTagger, text: str) -> list[Mention]:
     found = (
         (start, tag_passages(tagger, [text[start:end]])[0]) for start, end in passage_bounds(text)
     )
-    return join_passages(text, found)
+    return join_passages(text, found, range(len(text)) if tagger.config.multilingual_words else ())

@@ -6,9 +6,9 @@ spaCy's tokenizer is not used: it splits hyphenated names and is quadratic on pu
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
@@ -43,7 +43,7 @@ _WORD = regex.compile(
     abbreviations=(_ABBREVIATIONS + _ABBREVIATIONS.upper()).split(),
 )
 _PARAGRAPH_BREAK = regex.compile(r"(?:\r\n?+|\n)[^\S\r\n]*+[\r\n]|\u2029")
-_MOST_MARKS_IN_A_ROW = 5  # rules and dot leaders would cost the encoder as much as words
+MOST_MARKS_IN_A_ROW = 5  # rules and dot leaders would cost the encoder as much as words
 
 _OPENING = re.compile(r"(?:Ste?|Mt|Ft)\.?|[Tt]he")
 _LINK = re.compile(r" (?:of|de|du|van|von)(?: the| la)?(?: St\.)?$")
@@ -66,14 +66,24 @@ def passage_bounds(text: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def join_passages(text: str, found: Iterable[tuple[int, Sequence[Mention]]]) -> list[Mention]:
-    """The document's mentions, from each passage's start and the mentions counted from there."""
-    shifted = (
-        replace(mention, start=start + mention.start, end=start + mention.end)
-        for start, mentions in found
-        for mention in mentions
-    )
-    return _agree(text, mend(text, shifted))
+def join_passages(
+    text: str, found: Iterable[tuple[int, Sequence[Mention]]], multilingual: Container[int] = ()
+) -> list[Mention]:
+    """The document's mentions, from each passage's start and the mentions counted from there.
+
+    `multilingual` has the starts of those whose model has `multilingual_words`. Mending is English.
+    """
+    joined: list[Mention] = []
+    for is_multilingual, passages in groupby(found, lambda passage: passage[0] in multilingual):
+        shifted = [
+            replace(mention, start=start + mention.start, end=start + mention.end)
+            for start, mentions in passages
+            for mention in mentions
+        ]
+        taken = joined[-1].end if joined else 0  # a "Jr." may be mended across the cut
+        own = shifted if is_multilingual else mend(text, shifted)
+        joined += [mention for mention in own if mention.start >= taken]
+    return _agree(text, joined)
 
 
 class Word(NamedTuple):
@@ -87,12 +97,12 @@ class Word(NamedTuple):
         return pairwise(sorted({self.start, *cuts, self.end}))
 
 
-def _sentences(text: str, start: int, end: int) -> Iterator[list[Word]]:
+def english_sentences(text: str, start: int, end: int) -> Iterator[list[Word]]:
     sentence: list[Word] = []
     closed, marks = False, 0
     for match in _WORD.finditer(text, start, end):
         marks = marks + 1 if match["mark"] else 0
-        if marks > _MOST_MARKS_IN_A_ROW:
+        if marks > MOST_MARKS_IN_A_ROW:
             continue
         word = Word(match[0], *match.span())
         if closed and word.start > sentence[-1].end and not word.text.islower():
@@ -104,12 +114,15 @@ def _sentences(text: str, start: int, end: int) -> Iterator[list[Word]]:
         yield sentence
 
 
-def split_paragraphs(text: str) -> list[list[list[Word]]]:
+Cutter = Callable[[str, int, int], Iterator[list[Word]]]  # a paragraph's bounds to its sentences
+
+
+def split_paragraphs(text: str, cutter: Cutter = english_sentences) -> list[list[list[Word]]]:
     """Paragraphs of sentences of words. A blank line ends a paragraph; one line break does not."""
     breaks = [edge for match in _PARAGRAPH_BREAK.finditer(text) for edge in match.span()]
     edges = [0, *breaks, len(text)]
     return [
-        list(_sentences(text, start, end))
+        list(cutter(text, start, end))
         for start, end in zip(edges[::2], edges[1::2], strict=True)
         if any(map(str.isalnum, text[start:end]))
     ]

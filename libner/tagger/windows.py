@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from libner.tagger.config import ModelConfig
+from libner.tagger.multilingual import is_unspaced
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’‚‛“”„‟‐‑", "''''\"\"\"\"--")
 _SHORTEST_SHOUTED_WORD = 4  # shorter ones are mostly acronyms: US, EU, BBC
@@ -25,6 +26,7 @@ RELATIONS = 256  # labels are hashed, since each parser has its own
 _MOST_PIECES_PER_WORD = 12
 _LONGEST_WORD = 64
 _SENTENCE_CLOSERS = frozenset(".!?\"'")
+_OTHER_CLOSERS = frozenset("。»«」』।؟۔")
 
 
 def plain(word: str) -> str:
@@ -114,10 +116,17 @@ class WindowMaker:
         self._opening, self._closing = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
         self._filler = sample.ids[own[0]]
         self._line_break = tokenizer.token_to_id("Ċ") or self._closing[0]
+        self._space = tokenizer.token_to_id("▁")  # SentencePiece's
+        self._closers = _SENTENCE_CLOSERS | (_OTHER_CLOSERS if config.multilingual_words else set())
         self._pieces_of = lru_cache(maxsize=50_000)(self._cut_word)
 
     def _cut_word(self, word: str) -> tuple[int, ...]:
         pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
+        if self._config.multilingual_words and self._space is not None:
+            # As the encoder has met them: a comma or a Chinese character follows no space.
+            if is_unspaced(word):
+                pieces = [piece.id for piece in self._tokenizer.model.tokenize(word)]
+            pieces = [piece for piece in pieces if piece != self._space]
         return tuple(pieces[:_MOST_PIECES_PER_WORD]) or (self._filler,)
 
     def windows(self, sentences: Sequence[Sentence], limit: int) -> list[Window]:
@@ -149,7 +158,7 @@ class WindowMaker:
                 size = 0
             size += len(word_pieces)
         # Headlines and table rows end without a full stop; a line break keeps their names apart.
-        unclosed = words[-1][-1] not in _SENTENCE_CLOSERS
+        unclosed = words[-1][-1] not in self._closers
         return [
             _Stretch(
                 words[start:end],
@@ -181,7 +190,7 @@ class WindowMaker:
         known = self._vector_rows
         rows = [known.get(word) or known.get(word.lower(), 0) for word in words]
         arcs = [] if self._config.arcs == "none" else _parse_arcs(stretches)
-        if self._config.arcs == "rich":
+        if self._config.links_repeats:
             arcs += _repeats(words)
         both_ways = [arc for one, other in arcs for arc in ((one, other), (other, one))]
         edges = np.ascontiguousarray(np.array(both_ways, dtype=np.int64).reshape(-1, 2).T)
