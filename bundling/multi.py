@@ -1,7 +1,6 @@
 """Train `multi`: python -m bundling.multi CORPORA OUT. Run it again to resume."""
 
 import argparse
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -13,6 +12,7 @@ import numpy as np
 import torch
 from opencc import OpenCC
 from torch import nn
+from tqdm import tqdm
 
 from bundling.multi_corpora import SOURCES, Cut, Source, read_source
 from bundling.variation import damaged
@@ -130,18 +130,15 @@ def main() -> None:
     parser = WordParser(CONFIG, load_tokenizer(files))
     lessons = list(_lessons(given.corpora, parser, random))
     batches = epoch_batches(lessons, parser.window_maker, CONFIG.window, _BATCH_PIECES, random)
-    print(f"{len(batches)} batches.", flush=True)
     batches = batches[: given.steps]
     given.out.mkdir(exist_ok=True)
     model, checkpoint = _made_quick(build_model(CONFIG, files)), given.out / "checkpoint"
     trainer = Trainer(model, _LEARNING_RATE, 0, checkpoint, output_pace=1)
-    for _ in trainer.train(batches, len(batches)):
-        if trainer.steps_done % 20 == 0:
-            print(trainer.steps_done, time.strftime("%T"), round(time.process_time()), np.mean(trainer._losses[-20:]), flush=True)
-        if trainer.steps_done % 200 == 0:
-            save_model(model, CONFIG, given.out)
+    steps = trainer.train(batches, len(batches))
+    for _ in tqdm(steps, total=len(batches), initial=trainer.steps_done, unit="step"):
+        pass
     save_model(model, CONFIG, given.out)
-    trainer.save_checkpoint()
+    checkpoint.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The labelled corpora of `multi`: how much each is trusted, and their text as the tagger cuts it."""
+"""The labelled corpora of `multi`: how far each is trusted, and its text as the tagger cuts it."""
 
 import json
 import re

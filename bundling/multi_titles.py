@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
-_PARTICLES = frozenset(
-    "von v. vom zu van der den ten ter de du des d' d’ la le di da del della af el al ben".split()
-)
+_PARTICLES = """
+    von v. vom zu van der den ten ter de du des d' d’ la le di da del della af el al ben
+"""
 _WHOLE_TITLES = """
     herrn? herren hrn? frau fräulein frl dr prof gr[aä]f(en|in)? baron(in|s|ne|esse)? freiherrn?
     fürst(en|in)? prinz(en|essin)? printz könig(s|in)? kaiser(s|in)? papst lord lady sir mylord don
-    abg past secrétaire emir brüder mm mmes? mlles? me mgr vve veuve monsieur madame mademoiselle messieurs abbé père
+    emir brüder mm mmes? mlles? me mgr vve veuve monsieur madame mademoiselle messieurs abbé père
     comte(sse)? marquis(e)? duc(hesse)? prince(sse)? roi reine général docteur colonel préfet
     keizer(in)? koning(in)? graaf prins(es(san)?|en)? jhr mr heer mrs miss
     herrar(ne)? hrr fru fröken lm frih kejsar(en?)? d:r kapten biskop grefwe grefve konung(en)?
     hrat? herra rouva neiti tri fil keisari\\w* kuningas kauppias kapteeni kreiwi kreivi
+    abg past secrétaire
 """
 _ENDINGS = """
     minister pr[äée]sident direktor kanzler sekretär hauptmann meister herzog bischof professor
@@ -43,14 +44,14 @@ def name_within(words: Sequence[str], is_french: bool) -> range:
         if word in (",", ":") and start:  # Professor der Kunstgeschichte, Hermann Grimm
             start = at + 1 if words[start].islower() else start
         is_monsieur = is_french and word in ("M.", "M") and at == 0
-        is_descriptive = word.islower() and len(word) > 3 and word not in _PARTICLES
+        is_descriptive = word.islower() and len(word) > 3 and word not in _PARTICLES.split()
         is_surname = has_name and not follows and word[0].isupper()  # Karl König
         if is_monsieur or (is_title(word) and not is_surname) or is_descriptive:
             if has_name and not any(later[0].isupper() for later in words[at + 1 :]):
                 end = at
                 break
             start = at + 1
-    while start < end and not (words[start][0].isupper() or words[start] in _PARTICLES):
+    while start < end and not (words[start][0].isupper() or words[start] in _PARTICLES.split()):
         start += 1
     while start < end and not words[end - 1][0].isalnum() and words[end - 1] != ")":
         end -= 1

@@ -20,6 +20,7 @@ from .options import COUNT, PATH, say
 
 if TYPE_CHECKING:
     from libner.tagger.decoding import Span
+    from libner.tagger.tagger import WordTagger
     from libner.training.corpora import Corpus
 
 _MENTION_COLUMNS = ("start", "end", "type", "name", "score")
@@ -92,18 +93,18 @@ def show(model: str) -> None:
 def download(names: tuple[str, ...]) -> None:
     """Fetch and prepare models (base, if none is named), so that no later run needs a network.
 
-    Example: libner models download
+    For holdings in other languages than English, name multi too.
+
+    Example: libner models download base multi
     """
     from libner.tagger.catalogue import download_models
 
     download_models(names or [DEFAULT_MODEL], say)
 
 
-def _found_by(model: str, backend: str, corpus: "Corpus") -> "list[list[Span]]":
-    from libner.tagger.loading import open_tagger
+def _found_by(model: str, tagger: "WordTagger", corpus: "Corpus") -> "list[list[Span]]":
     from libner.training.evaluate import predict_all
 
-    tagger = open_tagger(model, backend, say)
     if lacking := sorted(corpus.types - set(tagger.config.types)):
         note = (
             f"note: {corpus.path} labels {', '.join(lacking)}, which {model} does not have "
@@ -159,18 +160,21 @@ def evaluate(
 
     # First, so that a bad file or name is refused before seconds of imports and minutes of tagging.
     corpus = read_corpus(file)
-    for name in filter(None, (model, against)):
-        find_model(name)
+    folders = {name: find_model(name) for name in filter(None, (model, against))}
+    from libner.tagger.loading import open_tagger
     from libner.training.evaluate import full_report
     from libner.training.metrics import compare
 
-    found = _found_by(model, backend, corpus)
+    taggers = {name: open_tagger(name, backend, say) for name in folders}
+    # Two models are compared on the same words, and only a multilingual one has words of its own.
+    corpus = corpus.cut_by(max(taggers.values(), key=lambda t: t.config.multilingual_words).cutter)
+    found = _found_by(model, taggers[model], corpus)
     report = full_report(corpus, found, seed)
     errors = report.pop("errors")
     if with_errors or limit:
         report["errors"] = errors[: limit or (None if as_json else _SCREENFUL)]
     if against:
-        others = _found_by(against, backend, corpus)
+        others = _found_by(against, taggers[against], corpus)
         report["comparison"] = compare(corpus.documents, found, others, sorted(corpus.types), seed)
     sys.stdout.write(json_line(report) if as_json else _tables(report, model, against))
     if (listed := len(report.get("errors", errors))) < len(errors):

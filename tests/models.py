@@ -13,7 +13,7 @@ from libner.tagger.config import BUNDLED_MODELS, ModelConfig
 TEXT = "Mary Seacole opened the British Hotel near Balaclava.\n\nThe Times praised her."
 
 
-def make_tiny_model(encoder, folder, arcs="parse"):
+def make_tiny_model(encoder, folder, arcs="parse", **fields):
     """Untrained, so it finds names everywhere. Its parser is a folder of its own too.
 
     With no arcs, a worker starts in half the time, since it does not import spaCy.
@@ -25,7 +25,7 @@ def make_tiny_model(encoder, folder, arcs="parse"):
     shutil.copytree(encoder, folder / "encoder")
     parser = shutil.copytree(BUNDLED_MODELS / "parser", folder / "parser")
     config = ModelConfig(
-        "encoder", None, ("LOC", "PER"), lora_rank=0, parser=str(parser), arcs=arcs
+        "encoder", None, ("LOC", "PER"), lora_rank=0, parser=str(parser), arcs=arcs, **fields
     )
     torch.manual_seed(0)
     save_model(build_model(config, encoder), config, folder)

@@ -5,12 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from libner.errors import LibnerError
-from libner.tagger.config import BUNDLED_MODELS, CARD_FILE, WEIGHTS_FILE, find_model, read_config
+from libner.tagger.config import (
+    BUNDLED_MODELS,
+    CARD_FILE,
+    WEIGHTS_FILE,
+    find_model,
+    languages_of,
+    read_config,
+)
 from libner.tagger.download import cached_encoder, fetch_encoder
 from libner.tagger.hardware import INT8, choose_backend
 from libner.tagger.prepare import is_prepared, prepare, prepared_folder
 
-MODEL_COLUMNS = ("name", "encoder", "types", "megabytes", "downloaded", "prepared")
+MODEL_COLUMNS = ("name", "encoder", "types", "megabytes", "downloaded", "prepared", "languages")
 
 
 def _describe(folder: Path) -> dict[str, Any]:
@@ -19,6 +26,7 @@ def _describe(folder: Path) -> dict[str, Any]:
     return {
         "name": folder.name,
         "encoder": config.encoder,
+        "languages": list(languages_of(folder)),
         "types": list(config.types),
         "megabytes": round(size / 1e6, 1),
         "downloaded": not config.revision or bool(cached_encoder(config.encoder, config.revision)),

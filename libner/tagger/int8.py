@@ -10,16 +10,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
 from libner.tagger.joint import JointModel, collate
+from libner.tagger.prepare import TABLE_FILE, TABLE_INPUT
 from libner.tagger.windows import Sentence, Window, WindowMaker
 
 _GELU_FLOOR = 0.17  # no GELU is below minus this
 _GELU_ZERO = 16  # of the 255 steps, those left for values below zero
+_MOST_PIECES_IN_THE_GRAPH = 100_000
+_ROWS_AT_A_TIME = 4096
 
 _SAMPLE = (
     "In March 1855 Mary Seacole , who was born at Kingston in Jamaica , opened the British Hotel "
@@ -127,6 +131,39 @@ class _HalfEmbedding(nn.Module):
         return nn.functional.embedding(pieces, self.weight).float()
 
 
+class _SharedEmbedding(nn.Module):
+    """A multilingual table is most of the encoder. It is kept in bytes, in a file of its own.
+
+    The graph takes it as an input, so that a machine's workers can all map the one copy.
+    """
+
+    def __init__(self, embedding: nn.Embedding, path: Path) -> None:
+        super().__init__()
+        counts, scales = np.empty(embedding.weight.shape, np.int8), []
+        for start in range(0, len(counts), _ROWS_AT_A_TIME):
+            rows = embedding.weight[start : start + _ROWS_AT_A_TIME]
+            scales.append(rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127)
+            counts[start : start + len(rows)] = (rows / scales[-1]).round().numpy()
+        np.save(path, counts)
+        self.scales = nn.Buffer(torch.cat(scales))
+        self.table = torch.from_numpy(np.load(path, mmap_mode="c"))
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        look_up = nn.functional.embedding
+        return look_up(pieces, self.table).float() * look_up(pieces, self.scales)
+
+
+class _GivenItsTable(nn.Module):
+    def __init__(self, model: JointModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        *batch, self.model.encoder.get_input_embeddings().table = inputs
+        logits: Tensor = self.model(*batch)
+        return logits
+
+
 def _is_bert(settings: Any) -> bool:
     is_known = settings.model_type in ("bert", "roberta", "xlm-roberta")
     return is_known and settings.hidden_act == "gelu" and not settings.is_decoder
@@ -209,7 +246,16 @@ def _quantise(encoder: Any, sizes: dict[nn.Module, Tensor], largest_weight: int)
             encoder.set_submodule(name, _RowScaledLinear(module, largest_weight))
         elif module in sizes:
             encoder.set_submodule(name, _SmoothedLinear(module, sizes[module], largest_weight))
-    encoder.set_input_embeddings(_HalfEmbedding(encoder.get_input_embeddings()))
+
+
+def _shrink_embeddings(encoder: Any, table_file: Path) -> Tensor | None:
+    """Gives the table, if the graph is not to hold it."""
+    embedding = encoder.get_input_embeddings()
+    if embedding.num_embeddings <= _MOST_PIECES_IN_THE_GRAPH:
+        encoder.set_input_embeddings(_HalfEmbedding(embedding))
+        return None
+    encoder.set_input_embeddings(shared := _SharedEmbedding(embedding, table_file))
+    return shared.table
 
 
 @torch.no_grad()
@@ -225,12 +271,16 @@ def export_int8(model: JointModel, tokenizer: Tokenizer, graph: Path, full_range
             model.set_submodule(name, _DenseConvolution(module))
     named = zip(Window._fields, sample, strict=True)
     last_axes = {name: {tensor.dim() - 1: f"{name}_size"} for name, tensor in named}
+    traced: nn.Module = model
+    names = list(Window._fields)
+    if (table := _shrink_embeddings(model.encoder, graph.with_name(TABLE_FILE))) is not None:
+        traced, sample, names = _GivenItsTable(model), (*sample, table), [*names, TABLE_INPUT]
     with warnings.catch_warnings(action="ignore"):  # tracing warns of each Python condition
         torch.onnx.export(
-            model.eval(),
+            traced.eval(),
             sample,
             graph,
-            input_names=list(Window._fields),
+            input_names=names,
             output_names=["logits"],
             dynamic_axes={**last_axes, "logits": {0: "words"}},
             opset_version=17,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from libner.errors import LibnerError
@@ -14,18 +15,27 @@ from libner.tagger.config import ModelConfig, find_model, read_config
 from libner.tagger.decoding import Floats
 from libner.tagger.hardware import choose_backend, cpu_count
 from libner.tagger.parser import load_pipeline, restore_pipeline
-from libner.tagger.prepare import GRAPH_FILE, TOKENIZER_FILE, PreparedModel, prepare
+from libner.tagger.prepare import (
+    GRAPH_FILE,
+    TABLE_FILE,
+    TABLE_INPUT,
+    TOKENIZER_FILE,
+    PreparedModel,
+    prepare,
+)
 from libner.tagger.tagger import Backend, WordParser, WordTagger
 from libner.tagger.windows import Window
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
+Table = NDArray[np.int8]  # of embeddings, where the graph does not hold them
+
 _SLOWER_WHEN_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
 
 
 class OnnxBackend:
-    def __init__(self, graph: Path | bytes, threads: int) -> None:
+    def __init__(self, graph: Path | bytes, threads: int, table: Table | None = None) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
         import onnxruntime
 
@@ -40,10 +50,11 @@ class OnnxBackend:
         )
         self._session._model_bytes = None  # a second copy, kept only to change providers
         self._inputs = [given.name for given in self._session.get_inputs()]  # those it uses
+        self._fixed = {TABLE_INPUT: table}
 
     def __call__(self, windows: Sequence[Window]) -> Floats:
         # One window a call: there is no padding, and no neighbour to change the int8 scales.
-        feeds = ({**window._asdict(), "pieces": window.pieces[None]} for window in windows)
+        feeds = ({**w._asdict(), "pieces": w.pieces[None], **self._fixed} for w in windows)
         used = ({name: feed[name] for name in self._inputs} for feed in feeds)
         return np.concatenate([self._session.run(None, feed)[0] for feed in used])
 
@@ -56,6 +67,7 @@ class ShippedModel:
     tokenizer: str
     network: bytes  # an ONNX graph, or safetensors
     encoder_settings: dict[str, Any] | None = None  # with safetensors
+    table: Table | None = None  # Ray keeps one copy of an array for all of a node's workers
 
     def _load_pipeline(self) -> "Language | None":
         return restore_pipeline(*self.pipeline) if self.pipeline else None
@@ -66,7 +78,7 @@ class ShippedModel:
 
     def load_backend(self, threads: int) -> Backend:
         if self.encoder_settings is None:
-            return OnnxBackend(self.network, threads)
+            return OnnxBackend(self.network, threads, self.table)
         from safetensors.torch import load
 
         from libner.tagger.folder import blank_model
@@ -81,6 +93,11 @@ class ShippedModel:
         return WordTagger(self.config, tokenizer, backend, self._load_pipeline())
 
 
+def _mapped_table(folder: Path) -> Table | None:
+    path = folder / TABLE_FILE
+    return np.asarray(np.load(path, mmap_mode="r")) if path.exists() else None
+
+
 def ship(prepared: PreparedModel) -> ShippedModel:
     config = read_config(prepared.folder)
     pipeline = None
@@ -90,7 +107,8 @@ def ship(prepared: PreparedModel) -> ShippedModel:
     common = config, prepared.backend, pipeline
     if folder := prepared.int8_folder:
         vocabulary = (folder / TOKENIZER_FILE).read_text("utf-8")
-        return ShippedModel(*common, vocabulary, (folder / GRAPH_FILE).read_bytes())
+        graph = (folder / GRAPH_FILE).read_bytes()
+        return ShippedModel(*common, vocabulary, graph, table=_mapped_table(folder))
     from safetensors.torch import save
 
     from libner.tagger.folder import load_model
@@ -105,7 +123,7 @@ def ship(prepared: PreparedModel) -> ShippedModel:
 def _load_int8(folder: Path, threads: int) -> tuple[Tokenizer, Backend]:
     try:
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        return tokenizer, OnnxBackend(folder / GRAPH_FILE, threads)
+        return tokenizer, OnnxBackend(folder / GRAPH_FILE, threads, _mapped_table(folder))
     except Exception as error:  # both libraries raise plain Exceptions
         raise LibnerError(
             f"The prepared model in {folder} does not load: delete that folder and run again."

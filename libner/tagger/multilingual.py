@@ -4,12 +4,13 @@ One set of rules serves all, since a page may change language in the middle of a
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import regex
 from tokenizers import Tokenizer
 
-from libner.tagger.text import MOST_MARKS_IN_A_ROW, Word
+from libner.tagger.text import MOST_MARKS_IN_A_ROW, Cutter, Word
 
 # Their stop ends no sentence. None may be a common word or a name in another language.
 _ABBREVIATIONS = """
@@ -76,9 +77,9 @@ def _spelling(written: str) -> str:
 
 def _in_subwords(run: str, start: int, tokenizer: Tokenizer) -> Iterator[Word]:
     """Only a dictionary can cut Thai and its neighbours, and the encoder's vocabulary is one."""
-    ends = {end for _, end in tokenizer.encode(run, add_special_tokens=False).offsets}
+    starts = {first for first, _ in tokenizer.encode(run, add_special_tokens=False).offsets}
     letters = {letter.end() for letter in regex.finditer(r"\X", run)}
-    for first, end in pairwise(sorted({0, len(run), *(ends & letters)})):
+    for first, end in pairwise(sorted({0, len(run), *(starts & letters)})):
         yield Word(run[first:end], start + first, start + end)
 
 
@@ -115,6 +116,10 @@ def multilingual_sentences(
             stop = word.text if word.text in _STOPS else ""
     if sentence:
         yield sentence
+
+
+def multilingual_cutter(tokenizer: Tokenizer) -> Cutter:
+    return partial(multilingual_sentences, tokenizer=tokenizer)
 
 
 def with_closing_mark(words: Sequence[Word], first: int, last: int) -> int:

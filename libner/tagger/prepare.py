@@ -16,6 +16,7 @@ from libner.tagger.config import fingerprint, read_config
 from libner.tagger.hardware import INT8, INT8_FULL_RANGE
 
 GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
+TABLE_FILE, TABLE_INPUT = "embeddings.npy", "table"  # only for a very large vocabulary
 _GRAPH_VERSION = 2  # raise it whenever the exported graph changes
 _EXPLAINED = 3  # the exit status of a preparation that printed its own message
 
@@ -40,7 +41,10 @@ def is_prepared(folder: Path) -> bool:
     """Earlier versions could cache a tokenizer that knows no word."""
     from libner.tagger.vocabulary import is_sound
 
-    return (folder / GRAPH_FILE).is_file() and is_sound(folder / TOKENIZER_FILE)
+    if not (folder / GRAPH_FILE).is_file():
+        return False
+    # They made no table, and a tokenizer that needs one takes seconds to load.
+    return (folder / TABLE_FILE).is_file() or is_sound(folder / TOKENIZER_FILE)
 
 
 def _export(model_folder: Path, target: Path, backend: str) -> None:
@@ -66,7 +70,7 @@ def _export_apart(model_folder: Path, target: Path, backend: str) -> None:
             raise LibnerError(cause)
         raise LibnerError(
             f"Could not convert the model to int8 ({cause}): check that there are "
-            "2 GB of memory and 200 MB of disk to spare, or use --backend fp32."
+            "2 GB of memory and 400 MB of disk to spare, or use --backend fp32."
         )
     shutil.rmtree(target, ignore_errors=True)
     partial.rename(target)

@@ -1,7 +1,6 @@
 """Text to mentions: gate, parse, cut into windows, run a back end, decode."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,9 +10,16 @@ from libner.documents import Mention
 from libner.errors import LibnerError
 from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode, nearest
-from libner.tagger.multilingual import is_unspaced, multilingual_sentences, with_closing_mark
+from libner.tagger.multilingual import is_unspaced, multilingual_cutter, with_closing_mark
 from libner.tagger.parser import load_pipeline, parse
-from libner.tagger.text import Cutter, Word, english_sentences, join_passages, passage_bounds, split_paragraphs
+from libner.tagger.text import (
+    Cutter,
+    Word,
+    english_sentences,
+    join_passages,
+    passage_bounds,
+    split_paragraphs,
+)
 from libner.tagger.windows import Sentence, Window, WindowMaker, plain
 
 if TYPE_CHECKING:
@@ -70,9 +76,9 @@ class WordParser:
         self.pipeline = (pipeline or load_pipeline(config.parser)) if config.needs_parse else None
         self.window_maker = WindowMaker(tokenizer, config)
         self.gate = Gate(config.common_words)
-        self.cutter: Cutter = english_sentences
-        if config.multilingual_words:
-            self.cutter = partial(multilingual_sentences, tokenizer=tokenizer)
+        self.cutter: Cutter = (
+            multilingual_cutter(tokenizer) if config.multilingual_words else english_sentences
+        )
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         spelt = [[plain(word) for word in sentence] for sentence in sentences]
@@ -171,7 +177,9 @@ def words_of(text: str, cutter: Cutter = english_sentences) -> Passage:
 
 
 def find_mentions(
-    find_spans: Callable[[list[Passage]], list[list[Span]]], passages: Sequence[str], cutter: Cutter = english_sentences
+    find_spans: Callable[[list[Passage]], list[list[Span]]],
+    passages: Sequence[str],
+    cutter: Cutter = english_sentences,
 ) -> list[list[Mention]]:
     cut = [split_paragraphs(text, cutter) for text in passages]
     found = find_spans(list(map(_spellings, cut)))

@@ -87,6 +87,8 @@ class Trainer:
         for name, module in list(model.named_modules()):
             if isinstance(module, nn.Dropout):
                 model.set_submodule(name, _ShardDropout(module.p))
+        if self.device.type == "cpu" and _has_fast_bf16(self.device):
+            model.encoder.set_attn_implementation("eager")  # the fused gradient is slow there
         self.steps_done = 0
         self.curve: list[CurvePoint] = []
         self._losses: list[float] = []  # of this epoch

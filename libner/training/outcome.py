@@ -135,7 +135,8 @@ def card(settings: TrainingSettings, config: ModelConfig, data: Data, outcome: O
         f"# {settings.out.resolve().name}",
         f"A libner model for {', '.join(config.types)}"
         + (f", continued from {parents}," if parents else ",")
-        + f" over the encoder {encoder}, with the parser `{config.parser}`."
+        + f" over the encoder {encoder}"
+        + (f", with the parser `{config.parser}`." if config.needs_parse else ".")
         + " The licences of these and of the data apply.",
         *[f"It has an output layer for each of {len(config.routes)} clusters."]
         * bool(config.routes),

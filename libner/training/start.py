@@ -15,8 +15,16 @@ from libner.errors import LibnerError
 from libner.tagger.config import DEFAULT_MODEL, FORMAT_VERSION, ModelConfig, find_model, read_config
 from libner.tagger.decoding import Floats
 from libner.tagger.download import fetch_encoder
-from libner.tagger.folder import build_model, encoder_folder, load_trainable, stored_tensors
+from libner.tagger.folder import (
+    build_model,
+    encoder_folder,
+    load_tokenizer,
+    load_trainable,
+    stored_tensors,
+)
 from libner.tagger.joint import JointModel
+from libner.tagger.multilingual import multilingual_cutter
+from libner.tagger.text import Cutter, english_sentences
 from libner.training.outcome import OWN_ENCODER
 from libner.training.settings import TrainingSettings
 
@@ -102,6 +110,13 @@ def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
     model.output.weight[:, : weight.shape[1]] = _with_new_tags(weight, first.tags, config.tags)
     model.output.bias[:] = _with_new_tags(bias, first.tags, config.tags)
     return Start(config, model, files, Start(first, trained[0], files))
+
+
+def starting_cutter(settings: TrainingSettings) -> Cutter:
+    for folder in map(find_model, settings.starting_models):
+        if (config := read_config(folder)).multilingual_words:
+            return multilingual_cutter(load_tokenizer(encoder_folder(config, folder)))
+    return english_sentences
 
 
 def begin(settings: TrainingSettings, types: Set[str]) -> Start:

@@ -32,7 +32,7 @@ from libner.training.outcome import (
     work_folder,
 )
 from libner.training.settings import Schedule, TrainingSettings
-from libner.training.start import Start, begin
+from libner.training.start import Start, begin, starting_cutter
 
 Report = Callable[[str], None]
 
@@ -131,7 +131,9 @@ def _train_stages(
 def train(settings: TrainingSettings, targets: Iterable[str], report: Report) -> Outcome:
     """Write the model and its card to `settings.out`. `targets` are `similar_to`'s texts."""
     check_destination(settings)
-    data, clusters = _select(settings, read_data(settings), targets, report)
+    data, clusters = _select(
+        settings, read_data(settings, starting_cutter(settings)), targets, report
+    )
     report(
         f"Starting from {' and '.join(settings.starting_models) or 'the plain encoder'}, with "
         f"{sum(len(each.document.sentences) for each in data.train):,} sentences to learn from "

@@ -26,9 +26,9 @@ def test_a_new_machine_has_nothing_downloaded(libner, empty_caches):
     assert listed["base"]["types"] == ["LOC", "MISC", "ORG", "PER"]
     assert listed["base"]["downloaded"] is listed["base"]["prepared"] is False
     heading, base, *_ = libner("models", "--format", "csv").stdout.splitlines()
-    assert heading == "name,encoder,types,megabytes,downloaded,prepared"
+    assert heading == "name,encoder,types,megabytes,downloaded,prepared,languages"
     assert base.startswith("base,FacebookAI/roberta-base,LOC MISC ORG PER,")
-    assert base.endswith(",no,no")
+    assert base.endswith(",no,no,en")
 
 
 @pytest.mark.parametrize("arguments", [["models"], ["models", "show", "base"]])

@@ -100,12 +100,13 @@ class Parser(_Actor):
     def parse(self, task: Task) -> list["Window"]:
         from libner.tagger.tagger import words_of
 
-        return self._parser.windows([words_of(text) for text in task])
+        return self._parser.windows([words_of(text, self._parser.cutter) for text in task])
 
     def decode(self, task: Task, logits: "Floats") -> list[list[Mention]]:
         from libner.tagger.tagger import find_mentions
 
-        return find_mentions(lambda passages: self._parser.spans(passages, logits), task)
+        parser = self._parser
+        return find_mentions(lambda passages: parser.spans(passages, logits), task, parser.cutter)
 
 
 class GpuWorker(_Actor):

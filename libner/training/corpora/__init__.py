@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from libner.tagger.text import Cutter
 from libner.training.corpora import conll, docbin, hipe, jsonl, label_studio, tei
-from libner.training.corpora.labelled import LabelledDocument, LabelledFile
+from libner.training.corpora.labelled import LabelledDocument, LabelledFile, cut_anew
 
 # The first that recognises the content is taken. The file's name is never asked.
 _FORMATS = (
@@ -38,6 +39,10 @@ class Corpus:
     def types(self) -> frozenset[str]:
         """What the corpus labels. Of any other type, its O says nothing."""
         return frozenset(span.type for document in self.documents for span in document.spans)
+
+    def cut_by(self, cutter: Cutter) -> "Corpus":
+        parts = [part for document in self.documents for part in cut_anew(document, cutter)]
+        return Corpus(self.path, parts)
 
 
 def read_corpus(path: Path) -> Corpus:

@@ -19,7 +19,7 @@ from libner.errors import LibnerError
 from libner.readers import Limits, UnreadableError, UnsupportedError
 from libner.readers.source import Source
 from libner.tagger.decoding import Span
-from libner.tagger.text import split_paragraphs
+from libner.tagger.text import Cutter, english_sentences, split_paragraphs
 from libner.text_files import decode
 
 Record = dict[str, Any]
@@ -28,6 +28,7 @@ _OPENS_JSON = re.compile(r'\s*(\[\s*)?\{\s*["\'}]\S*.{0,200}?:|\s*\[\s*\]\s*\Z',
 
 # In sentences. A file that marks no documents must not go to the parser as one.
 _LONGEST_DOCUMENT, _PART = 400, 50
+_WRITTEN_CLOSE = frozenset(".¬'’")  # to the word before
 
 _SYNONYMS = {
     "PER": "PERS PERSON PERSONS PEOPLE PERSNAME PERSON_NAME PERSONAL_NAME",
@@ -154,20 +155,38 @@ def from_tokens(
     return whole.in_parts(_LONGEST_DOCUMENT if len(whole.sentences) <= _LONGEST_DOCUMENT else _PART)
 
 
-def from_text(text: str, mentions: Iterable[Mention]) -> Iterator[LabelledDocument]:
+def from_text(
+    text: str, mentions: Iterable[Mention], cutter: Cutter = english_sentences
+) -> Iterator[LabelledDocument]:
     names = _apart(_trimmed(text, mention) for mention in mentions)
     edges = [edge for name in names for edge in (name.start, name.end)]
     tokens: list[str] = []
     starts, breaks = [], []
-    for paragraph in split_paragraphs(text):
+    for paragraph in split_paragraphs(text, cutter):
         for sentence in paragraph:
             breaks.append(len(tokens))
             for word in sentence:
                 for start, end in word.cut_at(edges):
                     starts.append(start)
-                    tokens.append(text[start:end])
+                    tokens.append(word.text if (start, end) == word[1:] else text[start:end])
     spans = [Span(bisect_left(starts, n.start), bisect_left(starts, n.end), n.type) for n in names]
     return from_tokens(tokens, breaks, spans)
+
+
+def cut_anew(document: LabelledDocument, cutter: Cutter) -> Iterator[LabelledDocument]:
+    """In the words that a multilingual model meets in running text, which few corpora share."""
+    if cutter is english_sentences:
+        yield document
+        return
+    text, bounds = "", []
+    for sentence in document.sentences:
+        for word in sentence:
+            text += "" if word in _WRITTEN_CLOSE else " "
+            bounds.append((len(text), len(text) + len(word)))
+            text += word
+        text += "" if text.endswith(".") else "\n\n"  # the stop may be that of 14. Juli
+    names = [Mention(bounds[s.start][0], bounds[s.end - 1][1], s.type) for s in document.spans]
+    yield from from_text(text, names, cutter)
 
 
 def _trimmed(text: str, mention: Mention) -> Mention:
