@@ -13,7 +13,7 @@ from libner.batch.pool.tagging import start_pool
 from libner.batch.reading.ahead import read_ahead
 from libner.batch.recorder import Gone, OutOfTimeError, Packaging, Recorder
 from libner.batch.report import Progress, Report
-from libner.batch.scans import OcrPlan, ocr_desk, ticket_maker
+from libner.batch.scans import OcrPlan, ocr_desk, ticket_maker, while_there_is_time
 from libner.batch.settings import RunSettings
 from libner.tagger.config import model_version
 
@@ -44,7 +44,7 @@ def carry_out(
 
             sources = stages.changed(plan.to_read(), recorder.take)
             contents = cleanup.enter_context(closing(read_ahead(sources, settings, tickets)))
-            items = assembled(contents, settings.reading.limits)
+            items = while_there_is_time(assembled(contents, settings.reading.limits))
             documents = stages.route(stages.described(items), model_version(model))
             try:
                 for finished in stages.join(stages.tag(documents, index, pool, run_id, report)):

@@ -1,17 +1,17 @@
 """OCR in a run: which collections want it, which files wait for it, and the pages that it keeps."""
 
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import cast
+from typing import TypeVar, cast
 
 from sqlalchemy import Connection
 
 from libner.batch.changes.plan import SourceFile
 from libner.batch.changes.scopes import Scope
 from libner.batch.pool.scanning import LocalScanner, Scanner
-from libner.batch.reading.ocr_desk import OcrDesk, Ticket
+from libner.batch.reading.ocr_desk import NoTimeForOcrError, OcrDesk, Ticket
 from libner.batch.report import Progress, Report
 from libner.batch.settings import RunSettings
 from libner.index import recognised
@@ -23,6 +23,8 @@ from libner.readers.ocr.tesseract import installed_models
 from libner.readers.ocr.words import reading_of
 from libner.stamps import digest_of
 from libner.tagger.hardware import cpu_count
+
+Item = TypeVar("Item")
 
 
 class OcrPlan:
@@ -120,3 +122,9 @@ def ticket_maker(
         return desk.ticket(replace(languages, language=language, script=script), pages)
 
     return ticket_for if ocr.languages else None
+
+
+def while_there_is_time(items: Iterable[Item]) -> Iterator[Item]:
+    """If time runs out during OCR they just end, so that the files before are still finished."""
+    with suppress(NoTimeForOcrError):
+        yield from items

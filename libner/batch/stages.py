@@ -113,7 +113,8 @@ def described(
             continue
         known = source.known
         if content.state == "skipped" and known and (known.state == "indexed" or known.model):
-            content = Outcome("failed", "it has turned into something unreadable; copy it again")
+            fault = Outcome("failed", "it has turned into something unreadable; copy it again")
+            content = Outcome("no_text", content.message) if content.has_heir else fault
         elif content.state == "indexed" and scans:
             content = replace(content, message=_lacking_text(scans, remedy), needs_ocr=True)
         scans = []

@@ -53,6 +53,10 @@ class UnsupportedError(Exception):
         self.cause = message if is_surprising else None  # else its extension says it all
 
 
+class TextElsewhereError(UnsupportedError):
+    """The file is a page's image, and another file has that page's text."""
+
+
 class ArchiveLimitError(UnreadableError):
     """An archive is past a limit, if the archives in it are counted too."""
 

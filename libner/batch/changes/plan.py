@@ -190,6 +190,12 @@ class Plan:
         row = self._store.execute(query, [collection, name]).fetchone()
         return pickle.loads(row[0]) if row else None
 
+    def come_or_gone(self, collection: int) -> Iterator[str]:
+        query = """
+            SELECT name FROM to_read WHERE collection = :key AND is_new
+            UNION ALL SELECT name FROM gone WHERE collection = :key"""
+        return (name for (name,) in self._store.execute(query, {"key": collection}))
+
     def is_part(self, collection: int, name: str) -> bool:
         query = "SELECT 1 FROM parts WHERE collection = ? AND name = ?"
         return bool(self._store.execute(query, [collection, name]).fetchone())

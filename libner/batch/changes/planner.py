@@ -24,6 +24,7 @@ from libner.index.holdings import (
     KnownFile,
     folders_of,
     known_files,
+    known_files_at,
     settings_like,
     sizes_with_settings,
     some_files,
@@ -37,6 +38,7 @@ from libner.reader_versions import (
     was_mail_read_as_text,
 )
 from libner.readers import can_now_be_read
+from libner.readers.ocr.neighbours import affected_by
 from libner.stamps import content_digest, joint_stamp
 
 _WITHOUT_CONTENT = ("skipped", "failed", *SET_ASIDE)
@@ -129,6 +131,9 @@ class Planner:
                 heirs.restore_options(source)
                 self._plan.add(source, is_restricted(source))
                 self._stir(scope, source)
+            for source in () if scope.is_new else self._affected(index, scope):
+                self._plan.add(source, is_restricted(source))
+                self._stir(scope, source)
             if self._plan.is_stirred(key):
                 from libner.batch.items.planning import Regrouping
 
@@ -140,6 +145,21 @@ class Planner:
             self._refuse_mass_removal(scope)
         if all("" in scope.tops for scope in scopes):
             self._settings.reading.report_strays(self._described, self._report.note)
+
+    def _affected(self, index: Connection, scope: Scope) -> Iterator[SourceFile]:
+        """Page images and files of OCR whose documents change because others have come or gone."""
+        key, limits = scope.collection.id, self._settings.reading.limits
+        paths = {
+            scope.name_of(path): path
+            for name in self._plan.come_or_gone(key)
+            for path in affected_by(scope.root / name, scope.root, limits)
+        }
+        for name, known in sorted(known_files_at(index, key, paths).items()):
+            source = self._plan.planned(key, name) or self._unplanned(scope, paths[name], known)
+            if source:
+                source.must_be_read = True
+                self._plan.note_examined(known.id, is_stale=True)
+                yield source
 
     def _stir(self, scope: Scope, source: SourceFile) -> None:
         """A file that has become a page of another has left its item too."""

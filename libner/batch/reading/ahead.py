@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 
 from libner.batch.changes.plan import SourceFile
-from libner.batch.reading.ocr_desk import NoTimeForOcrError, Ticket
+from libner.batch.reading.ocr_desk import Ticket
 from libner.batch.reading.process import IsolatedReader, Outcome
 from libner.batch.settings import RunSettings
 from libner.documents import Document
@@ -47,10 +47,7 @@ def read_ahead(
     settings: RunSettings,
     ticket_for: Callable[[SourceFile], Ticket | None] | None = None,
 ) -> Generator[tuple[SourceFile, Document | Outcome], None, None]:
-    """A reader that is ahead waits with one document in its pipe, so memory stays bounded.
-
-    If time runs out during OCR, it ends there, so that the files before are still finished.
-    """
+    """A reader that is ahead waits with one document in its pipe, so memory stays bounded."""
     limits = settings.reading.limits
     wanted = settings.readers or _reader_count(with_ocr=bool(ticket_for))
     busy: deque[tuple[SourceFile, IsolatedReader]] = deque()
@@ -61,7 +58,7 @@ def read_ahead(
             yield source, content
         idle.append(reader)
 
-    with ExitStack() as cleanup, suppress(NoTimeForOcrError):
+    with ExitStack() as cleanup:
         idle = [cleanup.enter_context(IsolatedReader(limits)) for _ in range(wanted)]
         for source in sources:
             reader = idle.pop()

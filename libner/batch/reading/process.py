@@ -23,7 +23,7 @@ from libner.batch.reading.ocr_line import OcrLine
 from libner.documents import Document
 from libner.readers import Limits
 from libner.readers.formats import reader_for
-from libner.readers.source import Source
+from libner.readers.source import Source, TextElsewhereError
 
 _WATCH_SECONDS = 0.01  # in which a process can fill some 20 MB
 
@@ -37,6 +37,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
     needs_ocr: bool = False
     digest: str | None = None  # of the file's content
+    has_heir: bool = False  # another file has its text
 
 
 def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
@@ -63,7 +64,7 @@ def _read(
         yield from readers.read(path, root, limits, notes.append, encoding, ocr)
         yield Outcome("indexed", readers.awaited(notes), tuple(notes), readers.needs_ocr(notes))
     except readers.UnsupportedError as error:
-        yield Outcome("skipped", error.cause)
+        yield Outcome("skipped", error.cause, has_heir=isinstance(error, TextElsewhereError))
     except readers.NoTextError as error:
         yield Outcome("no_text", str(error), tuple(notes), error.needs_ocr)
     except readers.UnreadableError as error:

@@ -8,7 +8,7 @@ from libner.readers.ocr.neighbours import Series, text_beside
 from libner.readers.ocr.pages import ImageFile, finished, read_images
 from libner.readers.ocr.pictures import frames_of
 from libner.readers.sniffing import promises_text
-from libner.readers.source import Source, UnreadableError, UnsupportedError
+from libner.readers.source import Source, TextElsewhereError, UnreadableError, UnsupportedError
 from libner.readers.spans import compose, describe_scan
 
 _CAMERA_RAW = (".dng", ".nef", ".cr2", ".arw", ".pef", ".srw", ".3fr", ".iiq")  # TIFF in name only
@@ -24,7 +24,7 @@ def _check_that_it_is_a_page(source: Source) -> None:
     if source.suffix in _CAMERA_RAW:
         raise UnsupportedError(f"libner does not read {source.suffix} files")
     if text := text_beside(source):
-        raise UnsupportedError(f"it is a page image that belongs to {text.name!a}", True)
+        raise TextElsewhereError(f"it is a page image that belongs to {text.name!a}", True)
     try:
         frames = frames_of(source)
     except UnreadableError as error:

@@ -217,6 +217,12 @@ class Series:
         return pages
 
 
+@lru_cache(maxsize=8)
+def _without_text(folder: Folder, root: Path, limits: Limits) -> list[Path]:
+    paths = (folder.path / forms[0] for forms in folder.forms.values())
+    return [path for path in paths if not text_beside(Source(path, root, limits, lambda _: None))]
+
+
 def affected_by(path: Path, root: Path, limits: Limits) -> list[Path]:
     """The files that may give other documents now that this one has come or gone."""
     source = Source(path, root, limits, warn=lambda _: None)
@@ -229,9 +235,8 @@ def affected_by(path: Path, root: Path, limits: Limits) -> list[Path]:
     named = (_file_named(source, reference) for reference in set(_references_in(source)))
     images = {*_images_called(source, path.name), *(file.path for file in named if file)}
     if not source.exists() and not images:  # what it named is not known any more
-        near = list(folders_alike(path.parent, root))
-        images = {f.path / name for f in near for forms in f.forms.values() for name in forms}
-        return sorted(image for image in images if not text_beside(_at(source, image)))
+        near = folders_alike(path.parent, root)
+        return [image for folder in near for image in _without_text(folder, root, limits)]
     series = {(one.parent, series_of(stem_of(one.name))[0]): one for one in images}
     leaders = (Series(_at(source, image)).leader() for image in series.values())
     return sorted(images | {leader.path for leader in leaders if leader})
