@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from libner.readers import UnreadableError
 from libner.readers.ocr import Answer, Scan, Unread
 from libner.readers.ocr.languages import Languages
 from libner.stamps import digest_of
@@ -42,15 +41,8 @@ class OcrLine:
                 key = digest_of(scan.digest, models)
                 self.desk.send(Question(scan.number, key, can_be_read))
                 if self.desk.recv():
-                    self.desk.send(Picture(scan.number, key, models, _image_of(scan)))
+                    self.desk.send(Picture(scan.number, key, models, scan.image()))
         finally:  # or a page would be left on the line, and be taken for the next file's
             self.desk.send(Collect())
             answers: dict[int, Answer] = self.desk.recv()
         return answers
-
-
-def _image_of(scan: Scan) -> bytes | Unread:
-    try:
-        return scan.image()
-    except UnreadableError as error:
-        return Unread(str(error))

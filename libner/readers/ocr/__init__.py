@@ -11,14 +11,14 @@ from typing import NamedTuple, Protocol
 from libner.readers.ocr.languages import Languages
 
 
+class Unread(NamedTuple):
+    cause: str
+
+
 class Scan(NamedTuple):
     number: int  # of its page
     digest: str  # of its content
-    image: Callable[[], bytes]  # as Tesseract takes it; to be called before the next is made
-
-
-class Unread(NamedTuple):
-    cause: str
+    image: Callable[[], bytes | Unread]  # for Tesseract; call it before the next scan is made
 
 
 Answer = str | Unread  # Tesseract's table of words, or why there is none

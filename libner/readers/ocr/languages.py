@@ -61,7 +61,8 @@ class Languages:
         models = []
         for name in filter(None, map(str.strip, re.split("[+,]", self.option or ""))):
             language, script = normalise_languages([name]), script_in([name])
-            if name in (self.installed or ()) or not (language or script):
+            is_model = name in (self.installed or ()) or re.fullmatch("[a-z]{3}_[a-z_]{3,}", name)
+            if is_model or not (language or script):
                 models.append(name)
             else:
                 models += self._models_of(language, script)

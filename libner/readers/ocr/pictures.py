@@ -7,11 +7,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from PIL import ExifTags, Image, ImageOps
 from PIL.TiffImagePlugin import TiffImageFile
 
-from libner.readers.ocr import Scan
+from libner.readers.ocr import Scan, Unread
 from libner.readers.source import Source, UnreadableError
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies instead
@@ -35,7 +36,10 @@ def _reporting_damage() -> Iterator[None]:
 
 @contextmanager
 def _opened(source: Source) -> Iterator[Image.Image]:
-    with _reporting_damage(), Image.open(source.seekable(), formats=_FORMATS) as image:
+    # Given a path, Pillow maps the file into memory, and then garbles a TIFF that it has to turn.
+    place = source.seekable()
+    file = place.open("rb") if isinstance(place, Path) else place
+    with file, _reporting_damage(), Image.open(file, formats=_FORMATS) as image:
         yield image
 
 
@@ -109,12 +113,15 @@ def _suits_tesseract(image: Image.Image, source: Source) -> bool:
     return is_upright and image.mode in ("L", "RGB")
 
 
-def _whole_file(source: Source, frame: int) -> bytes:
-    with _opened(source) as image:
-        image.seek(frame)
-        return (
-            source.read_bytes() if _suits_tesseract(image, source) else _encoded(_prepared(image))
-        )
+def _whole_file(source: Source, frame: int) -> bytes | Unread:
+    try:
+        with _opened(source) as image:
+            image.seek(frame)
+            if _suits_tesseract(image, source):
+                return source.read_bytes()
+            return _encoded(_prepared(image))
+    except UnreadableError as error:
+        return Unread(str(error))
 
 
 def scans_of(source: Source, frames: list[int], first_number: int) -> Iterator[Scan]:

@@ -18,12 +18,14 @@ from libner.batch.pool.worker import Failure
 from libner.batch.report import Report
 from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, RayStoppedError
+from libner.readers.ocr import Unread
 from libner.tagger.config import BUNDLED_MODELS
 from libner.tagger.prepare import prepare
 from libner.tagger.text import mend
 from tests.batch.pool.helpers import PRETEND, files_holding
 from tests.models import TEXT, converting_here, make_tiny_model
 from tests.postgres_server import PASSWORD
+from tests.readers.scans import scan
 
 QUICK_TO_MISS_A_NODE = {
     "RAY_health_check_period_ms": "300",
@@ -187,6 +189,22 @@ def test_a_passage_that_ends_or_hangs_a_worker_fails_alone(cluster, model, monke
         assert "hung" in tagged(pool, "endless")[0].cause
     assert expected
     assert backend == "int8"
+
+
+def test_pages_travel_to_the_nodes_that_have_tesseract(cluster, model, monkeypatch, capsys):
+    cluster.add("able", cpus=1)
+    with monkeypatch.context() as patch:
+        patch.setenv("TESSDATA_PREFIX", str(cluster.home))  # where there is no language
+        cluster.add("unable", cpus=1)
+    names, answers = ["Jamaica", "London", "Crimea"], {}
+    with pool_on(cluster, model) as (pool, _):
+        assert [pool.submit_page(name, scan(name), "eng") for name in names] == [2, 2, 2]
+        pool.submit_page("Latin", scan("Roma"), "no_such_model")
+        while len(answers) < 4:
+            answers |= pool.pages_read(1)
+    assert [answers[name].rpartition("\t")[2] for name in names] == names
+    assert isinstance(answers["Latin"], Unread)
+    assert "does no OCR in eng: install Tesseract's language eng" in capsys.readouterr().err
 
 
 def test_a_failing_device_fails_no_file(libner, cluster, model, letters, sqlite_db):
