@@ -22,6 +22,15 @@ _SETTINGS = (
     ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
     ("Writer/Content/Update", "Link", "2"),  # never
 )
+# Slides fetch their linked pictures in spite of those, so LibreOffice is left with no means to
+# open an address but these, which reach its own files.
+_PROVIDERS = {
+    "file": "FileContentProvider",
+    "vnd.sun.star.pkg": "PackageContentProvider",
+    "vnd.sun.star.zip": "PackageContentProvider",
+    "vnd.sun.star.expand": "ExpandContentProvider",
+    "vnd.sun.star.tdoc": "TransientDocumentsContentProvider",
+}
 
 
 def _program() -> str | None:
@@ -60,12 +69,22 @@ def convert(source: Source, format_name: str, extension: str, folder: Path) -> P
     return converted
 
 
+def _property(name: str, value: str) -> str:
+    return f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop>'
+
+
 def _new_profile(folder: Path) -> Path:
-    items = "".join(
-        f'<item oor:path="/org.openoffice.Office.{path}">'
-        f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>'
-        for path, name, value in _SETTINGS
+    providers = "".join(
+        f'<node oor:name="{scheme}" oor:op="replace">{_property("URLTemplate", scheme)}'
+        f'{_property("ServiceName", f"com.sun.star.ucb.{service}")}{_property("Arguments", "")}</node>'
+        for scheme, service in _PROVIDERS.items()
     )
+    changes = [(f"Office.{path}", _property(name, value)) for path, name, value in _SETTINGS]
+    changes.append((
+        "ucb.Configuration/ContentProviders/Local/SecondaryKeys",
+        f'<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{providers}</node></node>',
+    ))
+    items = "".join(f'<item oor:path="/org.openoffice.{path}">{xml}</item>' for path, xml in changes)
     (user := folder / "profile" / "user").mkdir(parents=True)
     (user / "registrymodifications.xcu").write_text(
         f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
