@@ -53,6 +53,7 @@ _SIGNS = re.compile(
     r"(dc ?terms|dc|dublin core|field|contentdm) .+|author ?1 lname|calc url|context key|cdmid"
     r"|dmrecord|objectid|o id|reference url"
 )
+_UNMISTAKABLE = re.compile(r"(?i)\b(dc(terms)?[.:]|dublin core:|field_|author1_)\w|contentdm \w")
 _DESCRIPTIVE = {
     *("creator", "contributor", "subject", "description", "abstract", "publisher", "date"),
     *("identifier", "language", "coverage", "rights"),
@@ -72,9 +73,9 @@ class Header(NamedTuple):
 
 def opens_an_export(start: str) -> bool:
     """For a file with another extension: CONTENTdm's exports end in .txt."""
-    first = start[:_LONGEST_HEADER].splitlines()[:1]
-    header = find_header(first) if first and "title" in first[0].lower() else None
-    return bool(header and any(map(_SIGNS.fullmatch, header.names)))
+    first, *below = start[:_LONGEST_HEADER].splitlines()[:LINES_ABOVE_HEADER] or [""]
+    lines = [first, *(line for line in below if "\t" in line)]  # prose is full of commas
+    return find_header(filter(_UNMISTAKABLE.search, lines)) is not None
 
 
 def find_header(lines: Iterable[str]) -> Header | None:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from contextlib import suppress
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 
 import psutil
@@ -73,18 +74,21 @@ def _property(name: str, value: str) -> str:
     return f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop>'
 
 
+def _node(name: str, content: str) -> str:
+    return f'<node oor:name="{name}" oor:op="replace">{content}</node>'
+
+
+def _provider(scheme: str, service: str) -> str:
+    values = {"URLTemplate": scheme, "ServiceName": f"com.sun.star.ucb.{service}", "Arguments": ""}
+    return _node(scheme, "".join(starmap(_property, values.items())))
+
+
 def _new_profile(folder: Path) -> Path:
-    providers = "".join(
-        f'<node oor:name="{scheme}" oor:op="replace">{_property("URLTemplate", scheme)}'
-        f'{_property("ServiceName", f"com.sun.star.ucb.{service}")}{_property("Arguments", "")}</node>'
-        for scheme, service in _PROVIDERS.items()
-    )
+    providers = "".join(starmap(_provider, _PROVIDERS.items()))
+    only_those = _node("Office", f'<node oor:name="ProviderData">{providers}</node>')
     changes = [(f"Office.{path}", _property(name, value)) for path, name, value in _SETTINGS]
-    changes.append((
-        "ucb.Configuration/ContentProviders/Local/SecondaryKeys",
-        f'<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{providers}</node></node>',
-    ))
-    items = "".join(f'<item oor:path="/org.openoffice.{path}">{xml}</item>' for path, xml in changes)
+    changes.append(("ucb.Configuration/ContentProviders/Local/SecondaryKeys", only_those))
+    items = "".join(f'<item oor:path="/org.openoffice.{at}">{xml}</item>' for at, xml in changes)
     (user := folder / "profile" / "user").mkdir(parents=True)
     (user / "registrymodifications.xcu").write_text(
         f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'

@@ -97,6 +97,8 @@ def _is_mail(source: Source, start: str) -> bool:
     fields = {name.lower() for name in re.findall(r"(?:\A|[\r\n])([\w.-]+):", header[1])}
     is_by_mailer = re.match(r"From .*\d:\d\d", start) or not fields.isdisjoint(_MAILERS_FIELDS)
     has_address = re.search(r"(?im)^From:.*\w@\w", header[1]) and source.suffix != ".txt"
+    if {"mime-version", "content-type"} <= fields:
+        return True
     return "from" in fields and len(fields) > 2 and bool(is_by_mailer or has_address)
 
 

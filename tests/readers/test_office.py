@@ -58,31 +58,35 @@ def test_rtf_and_old_word_without_what_is_hidden(shelf, tmp_path):
         shelf.read("a.doc", word[: len(word) // 2])
 
 
-def test_odt_shows_nothing_hidden_and_follows_no_link(shelf):
-    other = shelf.put("other.txt", "Secret")
+@pytest.fixture
+def linked_picture():
+    """One whose server nothing may call."""
     with socket.create_server(("127.0.0.1", 0)) as server:
-        picture = f"http://127.0.0.1:{server.getsockname()[1]}/a.png"
-        body = (
-            '<text:p>At York<text:span text:style-name="h"> Secret</text:span>.</text:p>'
-            '<text:section text:name="a" text:display="none"><text:p>Secret</text:p></text:section>'
-            f'<text:section text:name="b"><text:section-source xlink:href="{other.as_uri()}" '
-            'text:filter-name="Text"/><text:p>At Hull.</text:p></text:section>'
-            '<text:p><draw:frame svg:width="1cm" svg:height="1cm">'
-            f'<draw:image xlink:href="{picture}"/></draw:frame></text:p>'
-        )
-        style = (
-            '<style:style style:name="h" style:family="text">'
-            '<style:text-properties text:display="none"/></style:style>'
-        )
-        document = shelf.one("a.odt", open_document("text", body, style), seconds=60)
+        image = f'<draw:image xlink:href="http://127.0.0.1:{server.getsockname()[1]}/a.png"/>'
+        yield f'<draw:frame svg:width="1cm" svg:height="1cm">{image}</draw:frame>'
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_odt_shows_nothing_hidden_and_follows_no_link(shelf, linked_picture):
+    other = shelf.put("other.txt", "Secret")
+    body = (
+        '<text:p>At York<text:span text:style-name="h"> Secret</text:span>.</text:p>'
+        '<text:section text:name="a" text:display="none"><text:p>Secret</text:p></text:section>'
+        f'<text:section text:name="b"><text:section-source xlink:href="{other.as_uri()}" '
+        f'text:filter-name="Text"/><text:p>At Hull.{linked_picture}</text:p></text:section>'
+    )
+    style = (
+        '<style:style style:name="h" style:family="text">'
+        '<style:text-properties text:display="none"/></style:style>'
+    )
+    document = shelf.one("a.odt", open_document("text", body, style), seconds=60)
     assert document.text == "At York.\n\nAt Hull."
 
 
 @pytest.mark.parametrize("extension", ["odp", "ppt", "pptx"])
-def test_slides_are_pages(shelf, tmp_path, extension):
+def test_slides_are_pages(shelf, tmp_path, linked_picture, extension):
     def box(text, kind=""):
         frame = f'<draw:frame {kind} svg:width="9cm" svg:height="2cm" svg:x="1cm" svg:y="1cm">'
         return f"{frame}<draw:text-box><text:p>{text}</text:p></draw:text-box></draw:frame>"
@@ -92,13 +96,13 @@ def test_slides_are_pages(shelf, tmp_path, extension):
         "presentation",
         f"<draw:page>{box('York')}{box('Leeds')}<presentation:notes>{notes}</presentation:notes>"
         f'</draw:page><draw:page draw:style-name="h">{box("Secret")}</draw:page>'
-        f"<draw:page>{box('Hull')}</draw:page>",
+        f"<draw:page>{box('Hull')}{linked_picture * (extension == 'odp')}</draw:page>",
         '<style:style style:name="h" style:family="drawing-page">'
         '<style:drawing-page-properties presentation:visibility="hidden"/></style:style>',
     )
     if extension != "odp":
         slides = saved_as(extension, shelf.put("a.odp", slides), tmp_path)
-    document = shelf.one(f"a.{extension}", slides)
+    document = shelf.one(f"a.{extension}", slides, seconds=60)
     assert document.text == "York\n\nLeeds\n\nHull" and page_of(document, "Hull") == (3, None)
 
 

@@ -56,7 +56,8 @@ EXPORTS = {
     "omeka-s.csv": "o:id;url;o:is_public;dcterms:title;dcterms:creator;dcterms:created;"
     "dcterms:description\n"
     "7;https://example.org/7;1;Diary;Lister, Anne | Walker, Ann;1834;At York.\n",
-    "contentdm.txt": "Title\tCreator\tCreator\tDescription\tDate\tStaff Notes\tDate created\t"
+    "contentdm.txt": "Diaries\n\nTitle\tCreator\tCreator\tDescription\tDate\tStaff Notes\t"
+    "Date created\t"
     "Date modified\tURL\tCONTENTdm number\n"
     'Diary\tLister, Anne\tWalker, Ann\t"Home" At York.\t1834\tSecret\t2014-04-01\t2018-02-22\t'
     "https://example.org/7\t7\n",
@@ -111,3 +112,8 @@ def test_any_other_sheet_is_skipped_with_the_cause(shelf, header):
     with pytest.raises(UnsupportedError) as raised:
         shelf.read("a.csv", f"{header}\na,b,c,d,e\n")
     assert "no repository's export" in raised.value.cause
+
+
+def test_prose_that_names_columns_is_text(shelf):
+    text = "Give your name, title, field of study, and so on.\nWe use dc.date, dc.title, and more."
+    assert shelf.one("a.txt", text).format == "text"

@@ -126,6 +126,7 @@ def _document(source: Source, header: Header, row: list[str]) -> Document:
     metadata.container = clean_line(element.findtext("container"))
     keys = (row[at] for at in header.key_columns if row[at] != "+")  # DSpace's mark of a new item
     key = next(filter(None, map(clean_line, keys)), None)
+    key = key and re.sub(r"\A(\d+)\.0\Z", r"\1", key)  # as pandas saves a number
     metadata.identifier = metadata.identifier or key
     document.record = key or metadata.identifier or fingerprint(document)
     return document
