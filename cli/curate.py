@@ -26,6 +26,18 @@ def _call(db: str, function: str, *arguments: Any) -> Any:
         return getattr(curation, function)(connection, *arguments)
 
 
+def _correct(db: str, function: str, *arguments: Any) -> None:
+    from libner.index.corrections import curation
+    from libner.index.database import open_index
+
+    with open_index(db) as connection, curation.measuring(connection) as effects:
+        made = getattr(curation, function)(connection, *arguments)
+        unlinked = [one for one in effects() if one.lost_uri]
+    _report(made)
+    for one in unlinked:
+        options.say(printable(f"{one.type}:{one.name} has lost its link to {one.lost_uri}"))
+
+
 def _described(correction: dict[str, Any]) -> str:
     from libner.index.corrections.curation import describe
 
@@ -41,6 +53,13 @@ def _report(corrections: list[dict[str, Any]], verb: str = "Made") -> None:
     else:
         for one in corrections:
             options.say(f"{verb} correction {one['id']}: {_described(one)}")
+
+
+def _report_both(corrections: list[dict[str, Any]], verb: str, mark: str) -> None:
+    """Those with the mark went the other way."""
+    for said, is_marked in ((verb, False), (mark.capitalize(), True)):
+        if some := [one for one in corrections if (mark in one) == is_marked]:
+            _report(some, said)
 
 
 def _warn(heading: str, corrections: list[dict[str, Any]]) -> None:
@@ -83,13 +102,12 @@ def _after_warning(db: str, function: str, arguments: tuple[Any, ...], yes: bool
     from libner.index.corrections.curation import WouldMergeError
 
     try:
-        made = _call(db, function, *arguments, False)
+        _correct(db, function, *arguments, False)
     except WouldMergeError as warning:
         options.say(printable(str(warning)))
         if not yes and sys.stdin.isatty() and sys.stderr.isatty():
             click.confirm("Merge them?", abort=True, err=True)
-        made = _call(db, function, *arguments)
-    _report(made)
+        _correct(db, function, *arguments)
 
 
 @click.group()
@@ -113,7 +131,7 @@ def merge(names: tuple[str, ...], into: str, collection: str | None, db: str) ->
 
     Example: libner curate merge "M. Seacole" "Mary Seacole" --db index.sqlite
     """
-    _report(_call(db, "merge", names, into, collection))
+    _correct(db, "merge", names, into, collection)
 
 
 @curate.command()
@@ -219,7 +237,7 @@ def move(name: str, into: str, within: Any, db: str) -> None:
 
     Example: libner curate move Darwin "Erasmus Darwin" --document zoonomia.txt --db index.sqlite
     """
-    _report(_call(db, "move", name, into, within))
+    _correct(db, "move", name, into, within)
 
 
 @curate.command()
@@ -321,9 +339,19 @@ def undo(ids: tuple[str, ...], db: str) -> None:
     Example: libner curate undo 3 --db index.sqlite
     """
     done = _call(db, "undo", [number for typed in ids for number in _ids(typed)])
-    for verb, restored in (("Undid", False), ("Restored", True)):
-        if some := [one for one in done if ("restored" in one) == restored]:
-            _report(some, verb)
+    _report_both(done, "Undid", "restored")
+
+
+@curate.command()
+@click.argument("ids", nargs=-1, metavar="[ID|FIRST-LAST]...")
+@options.db_option
+def redo(ids: tuple[str, ...], db: str) -> None:
+    """Bring these undone corrections back, or else take back the last undo.
+
+    Example: libner curate redo --db index.sqlite
+    """
+    done = _call(db, "redo", [number for typed in ids for number in _ids(typed)])
+    _report_both(done, "Redid", "removed")
 
 
 @curate.command()

@@ -215,6 +215,9 @@ class _Curator:
     def undo(self, *ids: int) -> Rows:
         return self._call(curation.undo, ids)
 
+    def redo(self, *ids: int) -> Rows:
+        return self._call(curation.redo, ids)
+
 
 def curate(db: Place) -> _Curator:
     """The corrections of an index: an object with a method for each `libner curate` command."""

@@ -45,14 +45,14 @@ class _Store(Protocol):
     def run_lock(self, connection: Connection, seconds: float) -> AbstractContextManager[bool]: ...
 
 
-def _store(db: str) -> _Store:
+def _store(db: str, patience: int | None = None) -> _Store:
     if re.match(r"postgres(ql)?(\+psycopg2?)?://", db):
         from libner.index.postgres import PostgresDatabase
 
-        return PostgresDatabase(db)
+        return PostgresDatabase(db, patience)
     if not db or re.search(r"://|^postgres(ql)?:|\b(password|dbname)\s*=", db):
         raise LibnerError("An index is the path of a SQLite file, or a postgresql:// URL.")
-    return SqliteFile(db)
+    return SqliteFile(db, patience)
 
 
 def index_files(db: str) -> set[Path]:
@@ -120,9 +120,12 @@ def _migrate_for_reading(db: str, name: str) -> None:
 
 
 @contextmanager
-def open_index(db: str) -> Iterator[Connection]:
-    """An index that exists, to read or to change in a `write_transaction`, also during a run."""
-    store = _store(db)
+def open_index(db: str, patience: int | None = None) -> Iterator[Connection]:
+    """An index that exists, to read or to change in a `write_transaction`, also during a run.
+
+    `patience` is the most seconds to wait for a lock.
+    """
+    store = _store(db, patience)
     with store.connect(create=False) as connection:
         version = _version(connection, store.name)
         if version is None:
@@ -161,7 +164,8 @@ def _begin(connection: Connection) -> None:
 
 
 class SqliteFile:
-    def __init__(self, db: str) -> None:
+    def __init__(self, db: str, patience: int | None = None) -> None:
+        self._patience = patience or _BUSY_SECONDS
         self.path = Path(db).expanduser().resolve()
         self.name = str(self.path)
 
@@ -176,7 +180,7 @@ class SqliteFile:
             raise LibnerError(
                 f"Cannot make an index at {self.name}: give a file in a folder that exists."
             )
-        options = {"isolation_level": None, "timeout": _BUSY_SECONDS, "check_same_thread": False}
+        options = {"isolation_level": None, "timeout": self._patience, "check_same_thread": False}
         url = URL.create("sqlite", database=self.name)
         engine = create_engine(url, connect_args=options, poolclass=NullPool)
         event.listen(engine, "begin", _begin)

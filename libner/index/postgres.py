@@ -13,7 +13,7 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import Connection, NullPool, create_engine, event, text
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
-from libner.errors import LibnerError
+from libner.errors import IndexBusyError, LibnerError
 
 _RUN_LOCK, _WRITE_LOCK = (f"{0x6C6E0000 + n}, hashtext(current_schema())" for n in (1, 2))
 # Without these, either side would wait for hours on a peer that has lost power.
@@ -51,7 +51,8 @@ def _begin(connection: Connection) -> None:
 
 
 class PostgresDatabase:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, patience: int | None = None) -> None:
+        self._patience = patience
         self._parameters = _parameters(url)
         host, port, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
         self.name = f"postgresql://{host}{port and f':{port}'}/{name}"
@@ -66,6 +67,8 @@ class PostgresDatabase:
             driver.close()
             raise LibnerError(f"{self.name} is not in UTF-8: make it with `createdb -E UTF8`.")
         driver.execute(_SESSION)
+        if self._patience:
+            driver.execute(f"SET lock_timeout = '{self._patience}s'")
         driver.commit()
         return driver
 
@@ -90,6 +93,8 @@ class PostgresDatabase:
         while isinstance(error.__context__, DBAPIError | psycopg.Error):
             error = error.__context__
         cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            return IndexBusyError(f"Another program is writing to {self.name}: wait for it to end.")
         if isinstance(error, psycopg.errors.DiskFull):
             remedy = "make room on the server's disk; what was finished is kept"
         elif isinstance(error, psycopg.OperationalError):

@@ -1,6 +1,6 @@
 """Corrections of entities that the index has, made one by one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, select
@@ -11,7 +11,7 @@ from libner.index.corrections.correction import Correction, Listed, Reach, check
 from libner.index.corrections.history import known_types, record
 from libner.index.corrections.rules import fingerprint_of
 from libner.index.database import write_transaction
-from libner.index.entities import stored_record
+from libner.index.entities import bare_key, stored_record
 from libner.index.fulltext import text_of
 from libner.index.lookup import (
     collection_id,
@@ -54,7 +54,9 @@ def _refuse_if_blocked(connection: Connection, typed: str) -> None:
         raise LibnerError(why_unknown(connection, typed))
 
 
-def _entity(connection: Connection, typed: str, likely_type: str | None = None) -> Row[Any]:
+def _entity(
+    connection: Connection, typed: str, likely_type: str | None = None, besides: Container[int] = ()
+) -> Row[Any]:
     found = entity_rows(connection, entities_named(connection, typed))
     if not found:
         _refuse_if_blocked(connection, typed)
@@ -67,6 +69,7 @@ def _entity(connection: Connection, typed: str, likely_type: str | None = None) 
         if near := entity_rows(connection, find_entities(connection, bare)):
             raise LibnerError(f"The index has no name {typed!r}: did you mean {_choices(near)}?")
         raise LibnerError(why_unknown(connection, typed))
+    found = [row for row in found if row.id not in besides] or found
     found = [row for row in found if row.type == likely_type] or found
     if len(found) > 1:
         has_types = len({row.type for row in found}) == len(found)
@@ -198,13 +201,34 @@ def _merging(
     return _drafts(connection, entity, "merge", within, **new, new_name=target.name)
 
 
+def _called_alike(connection: Connection, names: Sequence[str], other: str) -> set[int]:
+    """The entities that both `other` and one of `names` call by their own name, or by id.
+
+    To merge `ORG:Chicago` into `Chicago` means another Chicago.
+    """
+    types = known_types(connection)
+
+    def calls(typed: str, row: Row[Any]) -> bool:
+        name = split_type(typed, types)[1]
+        return name in (row.public_id, row.name) or name_of(name, row.type).key == bare_key(row)
+
+    return {
+        row.id
+        for name in names
+        if len(found := entity_rows(connection, entities_named(connection, name))) == 1
+        for row in found
+        if calls(name, row) and calls(other, row)
+    }
+
+
 def merge(
     connection: Connection, names: Sequence[str], into: str, collection: str | None = None
 ) -> list[Listed]:
     with write_transaction(connection):
         ids = [key for name in names for key in entities_named(connection, name)]
         types = {row.type for row in entity_rows(connection, ids)}
-        target = _entity(connection, into, types.pop() if len(types) == 1 else None)
+        likely = types.pop() if len(types) == 1 else None
+        target = _entity(connection, into, likely, _called_alike(connection, names, into))
         drafts = (
             one for name in names for one in _merging(connection, name, target, Within(collection))
         )
@@ -217,7 +241,7 @@ def move(connection: Connection, name: str, into: str, within: Within) -> list[L
     """Some of an entity's mentions, to another entity."""
     with write_transaction(connection):
         entity = _entity(connection, name)
-        target = _entity(connection, into, entity.type)
+        target = _entity(connection, into, entity.type, _called_alike(connection, [name], into))
         if entity.id == target.id:
             return []
         drafts = _drafts(
@@ -313,7 +337,9 @@ def dismiss(connection: Connection, name: str, other: str) -> list[Listed]:
         if "://" in other:
             [one] = _drafts(connection, entity, "dismiss", EVERYWHERE, authority=other)
         else:
-            target = _entity(connection, other, entity.type)
+            target = _entity(
+                connection, other, entity.type, _called_alike(connection, [name], other)
+            )
             if target.id == entity.id:
                 raise LibnerError(f"{name!r} and {other!r} are one: see `libner curate split`.")
             new = {"new_type": target.type, "new_name": target.name}

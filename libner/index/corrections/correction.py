@@ -1,6 +1,7 @@
 """One correction: its fields, how it says which entity it means, and its checks and wording."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from libner.stamps import digest_of
 _LONGEST_VALUE = 2000
 _LONGEST_QUALIFIER = 100
 _URI = re.compile(r"https?://[^\s/<>\"]+\.[^\s<>\"]+", re.IGNORECASE)
+_DRAWN_BLANK = "\u115f\u1160\u2800\u3164\uffa0"  # letters and signs by category
 _IDENTITY = "ID:"  # no name's key has capitals
 _TOKEN = re.compile(r"[axqn][0-9a-f]{6}(?:[0-9a-f]{24})?")
 _ANCHOR = ("before", "after", "occurrence", "fingerprint")
@@ -129,12 +131,20 @@ def as_correction(listed: Listed) -> Correction:
     return Correction(*map(listed.get, Correction._fields))  # type: ignore[arg-type]
 
 
+def is_blank(name: str) -> bool:
+    """To the eye."""
+    return all(unicodedata.category(sign)[0] in "CMZ" or sign in _DRAWN_BLANK for sign in name)
+
+
 def _check_values(cells: Mapping[str, str]) -> None:
     for field, value in cells.items():
         most = LONGEST if field in ("name", "new_name", "document", "fingerprint") else None
         most = most and most + _LONGEST_QUALIFIER * value.endswith(")")
         if len(value) > (most or _LONGEST_VALUE):
             raise LibnerError(f"The {field} is over {most or _LONGEST_VALUE} characters long.")
+    coined = {"rename": "new_name", "split": "new_name", "add": "name"}.get(cells["action"], "")
+    if coined in cells and is_blank(cells[coined]):
+        raise LibnerError("That name has only invisible characters: type one that can be read.")
     if "authority" in cells and not _URI.fullmatch(cells["authority"]):
         raise LibnerError(
             f"{cells['authority']!r} is no authority URI: give the whole address, such as "

@@ -16,13 +16,15 @@ from libner.index.corrections.actions import (
     unlink,
 )
 from libner.index.corrections.correction import COLUMNS, describe
-from libner.index.corrections.history import list_corrections, undo
+from libner.index.corrections.effects import Effect, measuring
+from libner.index.corrections.history import last_change, list_corrections, list_undone, redo, undo
 from libner.index.corrections.sheets import add_name_list, export_csv, import_csv
 from libner.index.corrections.suggestions import SUGGESTION_COLUMNS, suggestions
 
 __all__ = [
     "COLUMNS",
     "SUGGESTION_COLUMNS",
+    "Effect",
     "Within",
     "WouldMergeError",
     "add_name_list",
@@ -32,9 +34,13 @@ __all__ = [
     "dismiss",
     "export_csv",
     "import_csv",
+    "last_change",
     "list_corrections",
+    "list_undone",
+    "measuring",
     "merge",
     "move",
+    "redo",
     "reject",
     "rename",
     "retype",

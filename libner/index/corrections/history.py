@@ -1,17 +1,25 @@
 """The list of corrections, and the one way in which it changes and the index follows."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, true
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, true
 
 from libner.errors import LibnerError
-from libner.index.bulk import among, insert_rows, next_id
+from libner.index.bulk import among, insert_rows
 from libner.index.corrections import addresses
 from libner.index.corrections.addresses import held
 from libner.index.corrections.correction import COLUMNS, Correction, Listed, as_correction
-from libner.index.corrections.rules import Rules, documents_reached, fingerprint_of, forget_places
+from libner.index.corrections.effects import counting
+from libner.index.corrections.rules import (
+    Key,
+    Rules,
+    documents_reached,
+    fingerprint_of,
+    forget_places,
+)
 from libner.index.database import write_transaction
 from libner.index.entities import regroup
 from libner.index.fulltext import LONGEST_PHRASE, PASSAGES_PER_DOCUMENT, text_of
@@ -24,12 +32,14 @@ from libner.index.tables import (
     documents,
     entities,
     mentions,
+    occurrences,
     replaced_corrections,
     spellings,
+    undone_corrections,
 )
 from libner.index.types import entity_types
 from libner.names.finding import sought_form
-from libner.names.spellings import name_of
+from libner.names.spellings import PERSON, name_of
 from libner.names.words import search_words
 
 _PHRASES_PER_QUERY = 100
@@ -53,7 +63,11 @@ def _apply(connection: Connection, removed: Sequence[Listed], added: Sequence[Li
     insert_rows(connection, corrections, rows)
     keys = [*(one.all_keys() for _, one in old), *(row[len(COLUMNS) : -1] for row in rows)]
     rules = Rules(connection, {key for own in keys for key in own if isinstance(key, str)})
-    regroup(connection, rules.keys)
+    named, known = (
+        among(connection, key, rules.keys) for key in spellings.c["name_key", "identity"]
+    )
+    with counting(connection, spellings, named | (spellings.c.identity.is_not(None) & known)):
+        regroup(connection, rules.keys)
     _revisit(connection, old + new, rules)
 
 
@@ -70,18 +84,45 @@ def _last_step(connection: Connection) -> str:
     return max(connection.scalar(select(func.max(column))) or "" for column in columns)
 
 
+def _last_undo(connection: Connection) -> str:
+    return connection.scalar(select(func.max(undone_corrections.c.undone))) or ""
+
+
+def last_change(connection: Connection) -> str:
+    """When the corrections last changed in any way."""
+    return max(_last_step(connection), _last_undo(connection))
+
+
+def _now(connection: Connection) -> str:
+    now = datetime.now(UTC)
+    if last := last_change(connection):  # steps keep their order, whichever machine's clock is slow
+        now = max(now, datetime.fromisoformat(last) + timedelta(microseconds=1))
+    return now.isoformat(timespec="microseconds")
+
+
+def unused_id(connection: Connection) -> int:
+    """No correction has ever had it, or a higher one."""
+    used = (
+        corrections.c.id,
+        replaced_corrections.c.correction_id,
+        undone_corrections.c.correction_id,
+    )
+    return 1 + max(int(connection.scalar(select(func.max(column))) or 0) for column in used)
+
+
+def _content(one: Listed) -> str:
+    return json.dumps(as_correction(one)._asdict())
+
+
 def change(
     connection: Connection, removed: Iterable[int], added: Mapping[int, Correction]
 ) -> list[Listed]:
     """Both are by id. It is one step for `undo`, which puts back what was removed."""
-    now = datetime.now(UTC)
-    if last := _last_step(connection):  # steps keep their order, whichever machine's clock is slow
-        now = max(now, datetime.fromisoformat(last) + timedelta(microseconds=1))
-    made = now.isoformat(timespec="microseconds")
+    made = _now(connection)
     gone = held(connection, among(connection, corrections.c.id, removed))
     stranded = addresses.stranded(connection, gone, added)
     old = _listed(connection, among(connection, corrections.c.id, [*gone, *stranded]))
-    kept = [(made, one["id"], one["made"], json.dumps(as_correction(one)._asdict())) for one in old]
+    kept = [(made, one["id"], one["made"], _content(one)) for one in old]
     insert_rows(connection, replaced_corrections, kept)
     new = [{"id": n, **one._asdict(), "made": made} for n, one in {**added, **stranded}.items()]
     _apply(connection, old, new)
@@ -90,7 +131,7 @@ def change(
 
 
 def record(connection: Connection, new: Iterable[Correction]) -> list[Listed]:
-    return change(connection, (), dict(enumerate(new, next_id(connection, corrections))))
+    return change(connection, (), dict(enumerate(new, unused_id(connection))))
 
 
 def _listed(
@@ -107,7 +148,8 @@ def list_corrections(
     """Oldest first: all, or those that bear on one name; with a limit, the newest."""
     if name is None:
         return _listed(connection, true(), limit)
-    named = among(connection, entities.c.id, entities_named(connection, name))
+    meant = entities_named(connection, name)
+    named = among(connection, entities.c.id, meant)
     found = connection.execute(select(*entities.c["type", "name_key"]).where(named)).all()
     keys = [(kind, key) for kind, key in found] or typed_keys(connection, name)
     rules = Rules(connection, {key for _, key in keys})
@@ -119,10 +161,37 @@ def list_corrections(
         or (not found and (row.type, row.name_key) in members)
     ]
     members.update(typed_keys(connection, name))
-    for number, one in held(connection, corrections.c.action == "reject").items():
-        if (one.type, name_of(one.name, one.type).key) in members:
-            ids.append(number)
+    ids += _rejections_of(connection, meant, members)
     return _listed(connection, among(connection, corrections.c.id, ids), limit)
+
+
+def _rejections_of(connection: Connection, ids: Sequence[int], names: set[Key]) -> Iterator[int]:
+    """Of these names anywhere, and of short forms in the documents that have these entities."""
+    spelt = select(*spellings.c["type", "name_key", "short_key"])
+    forms = connection.execute(spelt.where(among(connection, spellings.c.entity_id, ids))).all()
+    names = names | {(kind, key) for kind, key, _ in forms}
+    rejections = held(connection, corrections.c.action == "reject")
+    holders = (
+        select(documents.c.public_id)
+        .join(occurrences, occurrences.c.document_id == documents.c.id)
+        .where(among(connection, documents.c.public_id, {r.document for r in rejections.values()}))
+        .where(among(connection, occurrences.c.entity_id, ids))
+    )
+    beside = set(connection.scalars(holders))
+    for number, one in rejections.items():
+        own = name_of(one.name, one.type)
+        is_short = one.document in beside and any(
+            kind == one.type and (own.key == short or _is_within(own.words, full))
+            for kind, full, short in forms
+        )
+        if is_short or (one.type, own.key) in names:
+            yield number
+
+
+def _is_within(words: Sequence[str], full_name: str) -> bool:
+    """A person's. A rejected mention joins no full name, so the index cannot say whose it was."""
+    others = name_of(full_name, PERSON).words
+    return bool(words) and all(word in others or word in (o[0] for o in others) for word in words)
 
 
 def _take_replaced(connection: Connection, step: str) -> list[Listed]:
@@ -140,7 +209,7 @@ def _take_replaced(connection: Connection, step: str) -> list[Listed]:
 def undo(connection: Connection, ids: Sequence[int] = (), made: str = "") -> list[Listed]:
     """Without ids, the last step: what it made, then what it replaced, marked as `restored`.
 
-    An undone id is used again; `made` is not.
+    With `made`, only if they have not been edited or redone since then.
     """
     with write_transaction(connection):
         if ids:
@@ -152,15 +221,72 @@ def undo(connection: Connection, ids: Sequence[int] = (), made: str = "") -> lis
             undone = _listed(connection, corrections.c.made == step)
             restored = _take_replaced(connection, step)
         if missing := set(ids) - {one["id"] for one in undone}:
+            if list_undone(connection, [min(missing)]):
+                raise LibnerError(f"There is no correction {min(missing)}: it is undone already.")
             raise LibnerError(f"There is no correction {min(missing)}: see `libner curate list`.")
         if not undone and not restored:
             raise LibnerError("There is no correction to undo.")
         gone = {one["id"]: as_correction(one) for one in undone}
         stranded = {} if restored else addresses.stranded(connection, gone, {})
+        now = _now(connection)
+        kept = [(now, one["id"], "restored" in one, _content(one)) for one in undone + restored]
+        insert_rows(connection, undone_corrections, kept)
         _apply(connection, undone, restored)
         follow_addresses(connection, stranded)
         forget_places(connection, ((one["id"], one["made"]) for one in undone if one["document"]))
     return undone + restored
+
+
+def _undone(
+    connection: Connection, which: ColumnElement[bool], limit: int | None = None
+) -> list[Listed]:
+    """Oldest first; with a limit, the newest."""
+    c = undone_corrections.c
+    query = (
+        select(undone_corrections).where(which).order_by(c.undone.desc(), c.correction_id.desc())
+    )
+    return [
+        {"id": row.correction_id, **as_correction(row.content)._asdict(), "undone": row.undone}
+        for row in reversed(connection.execute(query.limit(limit)).all())
+    ]
+
+
+def list_undone(
+    connection: Connection, ids: Sequence[int] = (), limit: int | None = None
+) -> list[Listed]:
+    """Those, of these or of all, that `redo` can bring back by their ids."""
+    c = undone_corrections.c
+    is_gone = ~c.is_restored & ~exists().where(corrections.c.id == c.correction_id)
+    if ids:
+        is_gone &= among(connection, c.correction_id, (n for n in ids if 0 < n < 2**62))
+    return list({one["id"]: one for one in _undone(connection, is_gone, limit)}.values())
+
+
+def redo(connection: Connection, ids: Sequence[int] = ()) -> list[Listed]:
+    """Bring undone corrections back to their places; without ids, take back the last `undo`.
+
+    What that had put back is removed again, and comes last, marked as `removed`.
+    """
+    c = undone_corrections.c
+    with write_transaction(connection):
+        if ids:
+            known = {one["id"]: one for one in list_undone(connection, ids)}
+            if missing := set(ids) - known.keys():
+                raise LibnerError(f"There is no undone correction {min(missing)} to redo.")
+            back, restored = [known[number] for number in sorted(set(ids))], []
+            for step, own in groupby(back, lambda one: one["undone"]):
+                theirs = among(connection, c.correction_id, (one["id"] for one in own))
+                connection.execute(delete(undone_corrections).where(c.undone == step, theirs))
+        else:
+            last = c.undone == _last_undo(connection)
+            back = _undone(connection, last & ~c.is_restored)
+            restored = _undone(connection, last & c.is_restored)
+            connection.execute(delete(undone_corrections).where(last))
+        if not back and not restored:
+            raise LibnerError("There is no undo to take back.")
+        added = {one["id"]: as_correction(one) for one in back}
+        made = change(connection, {*added, *(one["id"] for one in restored)}, added)
+    return made + [one | {"removed": True} for one in restored if one["id"] not in added]
 
 
 def _documents_with(connection: Connection, phrases: Iterable[str]) -> set[int]:
@@ -223,4 +349,6 @@ def _revisit(
     for one in {one for _, one in touched if one.part and not one.document}:
         ids |= _confined_in(connection, one, Rules(connection, filter(None, one.all_keys())).keys)
     for batch in batches(connection, ids):
-        rewrite(connection, batch)
+        theirs = among(connection, occurrences.c.document_id, (row.id for row in batch))
+        with counting(connection, occurrences, theirs):
+            rewrite(connection, batch)

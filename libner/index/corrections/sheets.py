@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from libner.errors import LibnerError
-from libner.index.bulk import among, next_id
+from libner.index.bulk import among
 from libner.index.corrections.actions import listed_name, record_listed
 from libner.index.corrections.addresses import addressed, held
 from libner.index.corrections.correction import (
@@ -23,7 +23,7 @@ from libner.index.corrections.correction import (
     identity_in,
     whole_number,
 )
-from libner.index.corrections.history import change, known_types, list_corrections
+from libner.index.corrections.history import change, known_types, list_corrections, unused_id
 from libner.index.corrections.rules import Key, placed
 from libner.index.database import write_transaction
 from libner.index.tables import corrections, spellings
@@ -161,7 +161,7 @@ def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imp
         before, left = {one["id"]: one for one in list_corrections(connection)}, held(connection)
         edited, new = _edited_and_new(_with_moved_rejections(rows, left), left)
         undone = left if replace else {}
-        added = edited | dict(zip(count(next_id(connection, corrections)), new, strict=False))
+        added = edited | dict(zip(count(unused_id(connection)), new, strict=False))
         added = dict(zip(added, addressed(connection, list(added.values())), strict=True))
         made = change(connection, [*undone, *edited], added)
         return Imported(

@@ -16,7 +16,16 @@ from libner.index.corrections.history import known_types
 from libner.index.corrections.rules import Key, Rules
 from libner.index.entities import bare_key
 from libner.index.lookup import entity_rows, find_entities, why_unknown
-from libner.index.tables import corrections, entities, mentions, occurrences, referents, spellings
+from libner.index.restrictions import IS_RESTRICTED
+from libner.index.tables import (
+    corrections,
+    documents,
+    entities,
+    mentions,
+    occurrences,
+    referents,
+    spellings,
+)
 from libner.index.types import type_among
 from libner.names.records import same_uri_key
 from libner.names.spellings import PERSON, name_of
@@ -116,20 +125,24 @@ def _merges(
             )
 
 
-def _doubts(connection: Connection, ids: Sequence[int]) -> dict[int, list[list[Any]]]:
-    """By entity, the candidates of each of its referents."""
+def _doubts(connection: Connection, ids: Sequence[int], public: bool) -> dict[int, list[list[Any]]]:
+    """By entity, the candidates of each of its referents. A reason may quote its document."""
     is_first = (referents.c.document_id == mentions.c.document_id) & (
         referents.c.number == mentions.c.referent
     )
     query = (
-        select(spellings.c.entity_id, referents.c.candidates)
+        select(spellings.c.entity_id, referents.c.candidates, IS_RESTRICTED)
         .join_from(spellings, mentions, mentions.c.spelling_id == spellings.c.id)
         .join(referents, is_first & (referents.c.start_offset == mentions.c.start_offset))
+        .join(documents, documents.c.id == referents.c.document_id)
         .where(among(connection, spellings.c.entity_id, ids), referents.c.candidates.is_not(None))
     )
     found = defaultdict(list)
-    for entity, candidates in connection.execute(query):
-        found[entity].append(json.loads(candidates))
+    for entity, written, is_restricted in connection.execute(query):
+        candidates = json.loads(written)
+        for one in candidates if public and is_restricted else ():
+            one[3] = ""
+        found[entity].append(candidates)
     return found
 
 
@@ -151,12 +164,12 @@ def _ranked_candidates(lists: Sequence[list[Any]]) -> list[Suggestion]:
     ]
 
 
-def _links(connection: Connection, rows: Sequence[Row[Any]]) -> Iterator[Suggestion]:
+def _links(connection: Connection, rows: Sequence[Row[Any]], public: bool) -> Iterator[Suggestion]:
     """One for each entity: its best candidate, with all of them under `candidates`."""
     dismissed, unlinked = _Dismissed(connection), [row for row in rows if not row.authority]
     for at in range(0, len(unlinked), _ENTITIES_AT_A_TIME):
         some = unlinked[at : at + _ENTITIES_AT_A_TIME]
-        doubts = _doubts(connection, [row.id for row in some])
+        doubts = _doubts(connection, [row.id for row in some], public)
         for row in some:
             ranked = _ranked_candidates(doubts.get(row.id, ()))
             left = [one for one in ranked if not dismissed.has(row, one["authority"])]
@@ -178,6 +191,7 @@ def suggestions(
     limit: int | None = 50,
     name: str | None = None,
     links: bool | None = None,
+    public: bool = False,
 ) -> list[Suggestion]:
     """Those of well attested names first: all, or those of one type or name.
 
@@ -193,6 +207,6 @@ def suggestions(
     found = [] if links else list(islice(_merges(connection, [*rows, *named], kind, own), limit))
     if links or (links is None and StoredAuthorities(connection)):
         asked = [row for row in named or rows if kind in (None, "", row.type)]
-        found += islice(_links(connection, asked), limit)
+        found += islice(_links(connection, asked, public), limit)
         found.sort(key=lambda one: -min(one["mentions"], one["new_mentions"] or one["mentions"]))
     return found[:limit]
