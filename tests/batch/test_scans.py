@@ -145,7 +145,7 @@ def test_a_copy_of_a_restricted_scan_is_restricted(libner, sqlite_db, book, read
 
 
 def test_pages_of_low_confidence_are_listed(libner, sqlite_db, book, read):
-    upside_down = page("\n".join(["Mary Seacole sailed from Jamaica"] * 3)).rotate(180)
+    upside_down = page("\n".join(["Doctor Seacole sailed toward Crimea"] * 3)).rotate(180)
     (book / "2.png").write_bytes(saved(upside_down))
     assert libner.annotate(sqlite_db, book, "--ocr")["ocr_low_confidence"] == 1
     [file] = libner.json("status", "--db", sqlite_db, "--json")["low_confidence"]

@@ -12,6 +12,7 @@ from libner.readers.ocr.words import reading_of
 from tests.readers.checks import assert_sound, boxes_of, page_of
 from tests.readers.samples import alto, alto_line, drawn, mets, pdf, stream
 from tests.readers.scans import INSTALLED, Tesseract, leaves, page, saved, scan
+from tests.readers.test_hidden import RIGHTS
 from tests.readers.test_properties import MUTATIONS, mutated
 
 LINE, OTHER = "Mary Seacole left Jamaica.", "Then she reached London."
@@ -141,6 +142,16 @@ def test_mets_with_text_for_some_pages(ocr, shelf):
     shelf.put("b.xml", alto(alto_line(["York."], 400)))
     assert ocr("mets.xml", mets(["a.png", "b.xml"])).text == f"{LINE}\n\nYork."
     assert shelf.one("mets.xml", mets(["a.png", "b.xml"])).layout.pages_without_text == [1]
+
+
+def test_a_closed_page_of_a_mets_file_is_neither_read_nor_shown(ocr, shelf):
+    shelf.put("a.png", scan(LINE))
+    shelf.put("b.png", scan(OTHER))
+    text = mets(["a.png", "b.png"]).replace("<fileSec>", RIGHTS)
+    document = ocr("mets.xml", text.replace(' ID="p2"', ' ID="p2" ADMID="shut"'))
+    assert (document.text, [one.image for one in document.layout.pages]) == (LINE, ["a.png"])
+    with pytest.raises(UnsupportedError):
+        ocr("b.png")
 
 
 def scanned_pdf(*more, **options):

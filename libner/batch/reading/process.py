@@ -22,7 +22,8 @@ from libner.batch.reading.ocr_desk import Ticket
 from libner.batch.reading.ocr_line import OcrLine
 from libner.documents import Document
 from libner.readers import Limits
-from libner.readers.formats import reader_for
+from libner.readers.formats import format_of
+from libner.readers.ocr.neighbours import text_beside
 from libner.readers.source import Source, TextElsewhereError
 
 _WATCH_SECONDS = 0.01  # in which a process can fill some 20 MB
@@ -50,10 +51,10 @@ def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
 def is_unsupported(path: Path, root: Path, limits: Limits) -> bool:
     """Whether reading would skip the file, as told from its name and its start."""
     try:
-        reader_for(Source(path, root, limits, warn=lambda _: None))
+        source = Source(path, root, limits, warn=lambda _: None)
+        return format_of(source) == "images" and bool(text_beside(source))
     except Exception as error:
         return isinstance(error, readers.UnsupportedError)
-    return False
 
 
 def _read(

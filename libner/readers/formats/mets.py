@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from libner.documents import Document, Metadata
 from libner.readers.formats.catalogue import describe_record
-from libner.readers.formats.mets_images import Leaf, images_to_read, leaves_of
+from libner.readers.formats.mets_images import images_to_read, leaves_of, scans_among, show_images
 from libner.readers.formats.mets_pages import (
     PageFile,
     awaited_pages,
@@ -22,8 +22,8 @@ from libner.readers.layout.pages import Block, Line, Sheet, Word
 from libner.readers.markup.privacy import remove_private, says_private, withheld
 from libner.readers.markup.trees import Element, attribute
 from libner.readers.ocr.languages import script_in
-from libner.readers.ocr.pages import ImageFile, finished, read_images
-from libner.readers.source import NoTextError, Source, UnreadableError, some_of
+from libner.readers.ocr.pages import finished, read_images
+from libner.readers.source import NoTextError, Source, UnreadableError
 from libner.readers.spans import compose, describe, describe_scan, merged
 
 # Fewer legible words than these, outside any article, are a masthead or are specks.
@@ -219,7 +219,7 @@ def parts(source: Source) -> list[Source]:
     except UnreadableError:  # `read` reports it
         return awaited
     copies = [*pdf_copies(source, root, pages), *_validated_copy(source, pages)]
-    images = list(images_to_read(source, leaves_of(source, root, pages)))
+    images = list(images_to_read(source, leaves_of(source, root, pages), awaits=not pages))
     return [page.source for page in pages] + copies + images + awaited
 
 
@@ -242,27 +242,16 @@ def read(source: Source) -> Iterator[Document]:
     if access.closes_all:
         raise withheld()
     texts = page_files(source, root)
-    leaves = leaves_of(source, root, texts)
     pages = dict(read_pages(source, texts))
     access.withhold(pages)
-    _show_images(pages, texts, leaves, access)
+    leaves = leaves_of(source, root, texts, access.touches)
+    show_images(pages, texts, leaves, access.touches)
     structure = _Structure(source, root)
     whole = structure.describe_whole()
-    taken = {sheet.number for sheet in pages.values()}
-    is_whole = any("#" in name for name in pages)  # one file of OCR holds many pages
-    scans = [
-        ImageFile(file, leaf.number, leaf.label)
-        for leaf in leaves
-        if not (is_whole or leaf.has_text or leaf.number in taken or _is_closed(leaf, access))
-        and (file := leaf.pictures[0].file)
-    ]
-    if not (texts or scans):
-        raise _nothing_to_read(leaves, access)
+    scans = scans_among(source, leaves, pages, bool(texts))
     script = script_in(root.xpath("dmdsec//language/*/text() | dmdsec//language/text()"))
     sheets, found = read_images(source, scans, whole.language, script)
     if not texts:
-        if absent := [str(leaf.number) for leaf in leaves if not leaf.pictures[0].file]:
-            source.warn(f"the collection lacks the images of its pages {some_of(absent)}")
         document = compose("mets", spans_of_pages(sheets), whole)
         yield finished(source, document, sheets, found, "it is a METS file of images alone")
         return
@@ -277,38 +266,6 @@ def read(source: Source) -> Iterator[Document]:
         yield document
     if unread and not any(block.lines for sheet in pages.values() for block in sheet.blocks):
         raise NoTextError(f"its pages need OCR; {found.remedy}", needs_ocr=True)
-
-
-def _is_closed(leaf: Leaf, access: Access) -> bool:
-    return any(access.touches(picture.identifier) for picture in leaf.pictures)
-
-
-def _show_images(
-    pages: dict[str, Sheet], texts: list[PageFile], leaves: list[Leaf], access: Access
-) -> None:
-    """The image that a page's own file names is the one that its boxes were measured on."""
-    by_number = {leaf.number: leaf for leaf in leaves}
-    closed = {text.number for text in texts if access.touches(text.identifier)}
-    places = {text.identifier: text.number for text in texts}
-    for name, sheet in pages.items():
-        place = places[name if name in places else name.rpartition("#")[0]]
-        leaf = by_number.get(sheet.number)
-        if place in closed or (leaf and _is_closed(leaf, access)):
-            sheet.image = None
-        elif leaf and not (sheet.image and sheet.image.kind == "file"):
-            sheet.image = leaf.pictures[0].image or sheet.image
-
-
-def _nothing_to_read(leaves: list[Leaf], access: Access) -> NoTextError:
-    if not leaves:
-        return NoTextError("it names neither OCR pages (ALTO, PAGE or hOCR) nor page images")
-    if all(_is_closed(leaf, access) for leaf in leaves):
-        return withheld()
-    return NoTextError(
-        "it names only images, which need OCR but are not in the collection; put them where it "
-        "says, or fetch them with `libner harvest iiif --images`, and give --ocr",
-        needs_ocr=True,
-    )
 
 
 def _documents(

@@ -91,10 +91,8 @@ class Languages:
             return None
         names = (re.sub("(script/)?Fraktur", "script-frak", m).replace("_", "-") for m in missing)
         packages = ", ".join(f"tesseract-ocr-{name.lower()}" for name in names)
-        return (
-            f"install Tesseract's language {', '.join(missing)} (Debian and Ubuntu call it "
-            f"{packages}), or name another"
-        )
+        listed = ", ".join(missing)
+        return f"install Tesseract's language {listed} (Debian and Ubuntu call it {packages})"
 
     def _first_installed(self, *models: str) -> str:
         return next((model for model in models if model in (self.installed or ())), models[0])

@@ -11,7 +11,8 @@ from libner.readers.spans import Edges
 LOW_CONFIDENCE = 75  # of 100; sound print gives about 95, and the wrong language 60 to 70
 
 _SURE = 85
-_NOISE = 45  # a block or page with less is no print
+_NOISE = 35  # a paragraph with less is no print
+_LONG_WORD = re.compile(r"[^\W\d_]{7}")  # what is made of a picture comes in shorter scraps
 _FEWEST_IN_PRINT = 10  # sure words, for a page whose doubtful lines are text too
 _LETTERS = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff\uac00-\ud7af]|\d{4}")
 
@@ -69,8 +70,8 @@ def _without_noise(words: list[_Word]) -> list[_Word]:
     kept = []
     for paragraph in _grouped(words, 2):
         confidence = _confidence(paragraph)
-        has_sure_word = any(word.is_sure for word in paragraph)
-        if is_print and confidence >= (_NOISE if has_sure_word else LOW_CONFIDENCE):
+        has_word = any(word.is_sure or _LONG_WORD.search(word.text) for word in paragraph)
+        if is_print and confidence >= (_NOISE if has_word else LOW_CONFIDENCE):
             kept += paragraph
             continue
         lines = _grouped(paragraph, 3)

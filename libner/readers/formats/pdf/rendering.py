@@ -13,6 +13,7 @@ _USUAL_SCALE = 300 / _POINTS_PER_INCH
 # In pixels along the longer side.
 _FINE_ENOUGH = 2000
 _LARGEST_ENLARGEMENT = 3500
+_NEVER_TOO_FINE = 5000
 
 
 def _scale(page: pdfium.PdfPage, drawing: Drawing, limits: Limits) -> float:
@@ -21,6 +22,7 @@ def _scale(page: pdfium.PdfPage, drawing: Drawing, limits: Limits) -> float:
     longer, scale = max(width, height), drawing.finest_picture()
     if scale * longer < _FINE_ENOUGH:
         scale = min(max(_USUAL_SCALE, _FINE_ENOUGH / longer), _LARGEST_ENLARGEMENT / longer)
+    scale = min(scale, max(2 * _USUAL_SCALE, _NEVER_TOO_FINE / longer))
     largest = (limits.megapixels * 1_000_000 / (width * height)) ** 0.5
     return float(min(scale, largest) * (1 - 1e-6))  # or rounding up would add a row, and blur all
 
