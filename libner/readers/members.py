@@ -88,14 +88,15 @@ class Members:
             *_lines("skipped", self._skipped),
             *_lines("in", self._remarks),
         ]
-        notes.sort(key=lambda note: not awaited([note]))  # only the first few are passed on
-        if not (self._has_documents or has_own_documents):
+        # Only the first few are passed on, and later runs go by these.
+        notes.sort(key=lambda note: (NO_CONVERTER not in note, _NEEDS_OCR not in note))
+        if notes and not (self._has_documents or has_own_documents):
+            message = ". Also ".join(notes[:3])
             if self._failed:
-                raise UnreadableError(". Also ".join(notes[:3]))
-            if needs_ocr(notes):
-                raise NoTextError(". Also ".join(notes[:3]), needs_ocr=True)
+                raise UnreadableError(message)
             if self._skipped and self._skipped.keys() <= {_NOT_READ, NO_CONVERTER}:
-                raise UnsupportedError(". Also ".join(notes[:3]), is_surprising=True)
+                raise UnsupportedError(message, is_surprising=True)
+            raise NoTextError(message, needs_ocr(notes))
         for note in notes:
             self._source.warn(note)
 

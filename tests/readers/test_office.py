@@ -6,7 +6,7 @@ import subprocess
 import psutil
 import pytest
 
-from libner.readers import UnreadableError, UnsupportedError, awaited, can_now_be_read
+from libner.readers import NoTextError, UnreadableError, UnsupportedError, awaited, can_now_be_read
 from tests.readers.checks import page_of
 from tests.readers.drive_samples import compound_file
 from tests.readers.samples import zipped
@@ -125,5 +125,7 @@ def test_without_libreoffice_files_wait_for_it(shelf, monkeypatch):
         with pytest.raises(UnsupportedError, match="install") as raised:
             shelf.read("a.rtf", RTF)
         assert shelf.one("a.zip", zipped({"a.rtf": RTF, "b.txt": "York"})).text == "York"
+        with pytest.raises(NoTextError, match="LibreOffice"):
+            shelf.read("b.zip", zipped({"a.rtf": RTF, "empty.txt": ""}))
         assert not can_now_be_read(raised.value.cause)
     assert can_now_be_read(raised.value.cause) and can_now_be_read(awaited(shelf.warnings))

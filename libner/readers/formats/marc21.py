@@ -60,7 +60,7 @@ def _records(source: Source) -> Iterator[bytes]:
 
 
 def _element(source: Source, data: bytes) -> Element:
-    record = pymarc.Record(b"00000" + data[5:], to_unicode=False)  # type: ignore[arg-type]
+    record = pymarc.Record(b"00000" + data[5:], to_unicode=False)
     decode = _decoder(source, data)
 
     def text(raw: object) -> str:

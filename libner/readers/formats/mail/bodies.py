@@ -15,7 +15,7 @@ _QUOTE_OPENS, _QUOTE_CLOSES = "\ufdd0", "\ufdd1"  # no characters, so no text ha
 _QUOTE_MARKS = re.compile(r" {0,4}(?:> {0,2})+")
 _LONGEST_CLUE = 400  # no longer line is an attribution, a marker or a header field
 _MOST_WRAPS = 3
-_MOST_HEADER_LINES = 60
+_MOST_HEADER_LINES = 30
 
 _FORWARD_SUBJECT = re.compile(r"(?i)\W*(\[[^\]]*\] *)*(fwd?|wg|tr|rv|enc|doorst)\]? ?:|.*\(fwd\)")
 _REPLY_SUBJECT = re.compile(r"(?i)\W*(\[[^\]]*\] *)*(re|aw|sv|antw|res)(\[\d+\])? ?:")
