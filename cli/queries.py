@@ -141,7 +141,8 @@ def entity(name: tuple[str, ...], db: str, limit: int, offset: int, form: str) -
 @click.option(
     "--format",
     type=click.Choice(EXPORT_FORMATS),
-    help="[default: jsonl, or csv or conll if --output ends so]",
+    help="csv has a row for each mention, and documents is CSV with a row for each document.  "
+    "[default: jsonl, or csv, conll or geojson if --output ends so]",
 )
 @click.option(
     "--output", type=options.PATH, help="A file, or for alto a folder; instead of standard output."
@@ -150,7 +151,7 @@ def entity(name: tuple[str, ...], db: str, limit: int, offset: int, form: str) -
 @click.option("--manifest", metavar="PATTERN", help="annotations: the path of a IIIF manifest.")
 @click.option("--canvas", metavar="PATTERN", help="annotations: the URI of a page's canvas.")
 @click.option(
-    "--max-subjects", type=options.COUNT, metavar="N", help="marcxml: the N commonest names."
+    "--max-subjects", type=options.COUNT, metavar="N", help="marcxml: the N chief subjects."
 )
 @click.option("--upgrade-alto", is_flag=True, help="alto: declare ALTO 1 and 2.0 files as 2.1.")
 @search_options
@@ -173,7 +174,7 @@ def export(
     )
     if not format:
         ending = output.suffix[1:].lower() if output else ""
-        format = ending if ending in ("csv", "conll") else "jsonl"
+        format = ending if ending in ("csv", "conll", "geojson") else "jsonl"
     if export_index(db, format, output, replace(query, public=public), settings):
         sys.exit(options.ExitCode.SOME_FILES_FAILED)
 

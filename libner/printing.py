@@ -10,12 +10,18 @@ from typing import Any
 TABLE_FORMATS = ("table", "json", "csv")
 # One apostrophe more is written before these, and one less read, so that each reads back the same.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@－＝＋＠])")
+_TIME = re.compile(r"\d{2,}:\d\d:\d\d")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(cell: Any) -> str:
     """On one line, and with nothing that a terminal would obey."""
     return "" if cell is None else _CONTROL.sub(" ", str(cell))
+
+
+def is_time(label: str | None) -> bool:
+    """A transcript's pages are its cues, each labelled with the time at which it begins."""
+    return bool(label and _TIME.fullmatch(label))
 
 
 def _aligned(cells: list[list[Any]]) -> str:

@@ -20,6 +20,9 @@ _OPENING = (
     '{"@context": "http://www.w3.org/ns/anno.jsonld", "id": "urn:libner:annotations", '
     '"type": "AnnotationPage", "items": '
 )
+# The context above defines both prefixes.
+_TERMS = {"dcterms:identifier": "entity", "schema:roleName": "role"}
+_TERMS |= {"schema:latitude": "latitude", "schema:longitude": "longitude"}
 _CONTEXT = 32  # characters on each side
 
 
@@ -160,6 +163,7 @@ def _annotation(uri: str, name: dict[str, Any], targets: list[Any]) -> dict[str,
         {"type": "TextualBody", "purpose": purpose, "value": name[key], "format": "text/plain"}
         for purpose, key in (("tagging", "name"), ("classifying", "type"))
     ]
+    bodies[0] |= {term: name[key] for term, key in _TERMS.items() if name.get(key) is not None}
     if authority := as_uri(name["authority"]):
         bodies.append({"type": "SpecificResource", "purpose": "identifying", "source": authority})
     return {

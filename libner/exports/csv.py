@@ -10,26 +10,30 @@ from libner.index.exported import WholeDocument
 from libner.printing import never_a_formula
 
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not take a file for UTF-8
-_OF_DOCUMENT = ("collection", "id", "path", "record", "title", "date", "identifier", "url")
+OF_DOCUMENT = ("collection", "id", "path", "record", "title", "date", "identifier", "url")
 _OF_MENTION = (
     *("type", "name", "authority", "mentions", "text", "context"),
     *("page", "page_label", "start", "end", "score", "source"),
+    *("entity", "role", "latitude", "longitude", "link_confidence", "link_reason"),
 )
 _CONTEXT = 60  # characters on each side
 
 
+def lines(rows: Iterable[Iterable[Any]]) -> str:
+    output = io.StringIO()
+    # Quoted throughout, for spreadsheets that also split at a semicolon or a tab.
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(never_a_formula, row) for row in rows)
+    return output.getvalue()
+
+
 def write(documents: Iterable[WholeDocument], settings: ExportSettings) -> Iterator[str]:
     yield BYTE_ORDER_MARK
-    yield ",".join((*_OF_DOCUMENT, *_OF_MENTION)) + "\r\n"
+    yield ",".join((*OF_DOCUMENT, *_OF_MENTION)) + "\r\n"
     for document in documents:
-        about = [never_a_formula(document.fields[column]) for column in _OF_DOCUMENT]
+        about = [document.fields[column] for column in OF_DOCUMENT]
         rows = document.names if document.restricted else _mentions(document)
-        output = io.StringIO()
-        # Quoted throughout, for spreadsheets that also split at a semicolon or a tab.
-        csv.writer(output, quoting=csv.QUOTE_NONNUMERIC).writerows(
-            [*about, *(never_a_formula(row.get(column)) for column in _OF_MENTION)] for row in rows
-        )
-        yield output.getvalue()
+        yield lines([*about, *map(row.get, _OF_MENTION)] for row in rows)
 
 
 def _mentions(document: WholeDocument) -> Iterator[dict[str, Any]]:

@@ -34,19 +34,23 @@ class StreamFormat(NamedTuple):
     label: str
     media_type: str
     extension: str  # without the dot
+    note: str = ""  # what tells it from a format of the same kind
 
 
+_CSV = "text/csv; charset=utf-8"
 _ANNOTATIONS = 'application/ld+json; profile="http://www.w3.org/ns/anno.jsonld"'
 STREAM_FORMATS = {
     row.name: row
     for row in (
         StreamFormat("jsonl", "JSON Lines", "application/x-ndjson", "jsonl"),
-        StreamFormat("csv", "CSV", "text/csv; charset=utf-8", "csv"),
+        StreamFormat("csv", "CSV", _CSV, "csv", "a row for each mention"),
+        StreamFormat("documents", "CSV of documents", _CSV, "csv", "a row for each document"),
         StreamFormat("conll", "CoNLL", "text/plain; charset=utf-8", "conll"),
         StreamFormat("tei", "TEI", "application/tei+xml", "xml"),
         StreamFormat("annotations", "Web Annotations", _ANNOTATIONS, "json"),
         StreamFormat("marcxml", "MARCXML", "application/marcxml+xml", "xml"),
         StreamFormat("solr", "Solr documents", "application/json", "json"),
+        StreamFormat("geojson", "GeoJSON", "application/geo+json", "geojson", "the places"),
     )
 }
 EXPORT_FORMATS = (*STREAM_FORMATS, "alto")  # ALTO is a folder of files
@@ -66,7 +70,11 @@ def stream_export(
         raise LibnerError(f"'{format}' is not one of the formats {', '.join(STREAM_FORMATS)}.")
     # The other formats feed catalogues and sites, often from a job that nobody watches.
     documents = whole_documents(
-        connection, query, with_text=format != "marcxml", with_held=format == "jsonl"
+        connection,
+        query,
+        with_text=format not in ("documents", "geojson", "marcxml"),
+        with_held=format == "jsonl",
+        with_subjects=format == "marcxml",
     )
     writer = import_module(f"{__package__}.{format}")
     pieces: Iterator[str] = writer.write(documents, settings or ExportSettings())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from libner.printing import format_rows, printable
+from libner.printing import format_rows, is_time, printable
 
 _HIT_COLUMNS = (
     *("id", "collection", "path", "record", "title", "creator", "date", "date_end", "url"),
@@ -32,7 +32,9 @@ def _entry(hit: Row) -> str:
     title = title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE)
     date = "/".join(filter(None, (hit["date"], hit["date_end"])))
     page = hit["page"] and f"page {hit['page']}"
-    if hit["page_label"] not in (None, str(hit["page"])):
+    if is_time(hit["page_label"]):
+        page = f"at {hit['page_label']}"
+    elif hit["page_label"] not in (None, str(hit["page"])):
         page += f" (printed {hit['page_label']})"
     start = f"start {hit['start']}" if "start" in hit else None  # what `curate reject` asks for
     place = "  ".join(filter(None, (hit["path"], page, f"id {hit['id']}", start, hit["url"])))
@@ -63,10 +65,21 @@ def _counted(counts: Sequence[Row], what: str = "value", number: str = "document
     return "; ".join(f"{count[what]} ({count[number]})" for count in counts)
 
 
+def _link(link: Row) -> str:
+    sure = "" if link["confidence"] in (None, 1) else f"confidence {link['confidence']:.2f}, "
+    return f"{link['reason']} ({sure}{link['documents']} document{'s' * (link['documents'] != 1)})"
+
+
 def format_entity(entity: Row) -> str:
+    position = entity["latitude"], entity["longitude"]
     facts = {
         "Name": f"{entity['type']}:{entity['name']}",
+        "Id": entity["id"],
+        "About": entity["description"],
         "Authority": entity["authority"],
+        "Also": " ".join(uri for uri in entity["uris"] if uri != entity["authority"]),
+        "Position": None not in position and ", ".join(map(str, position)),
+        "Linked": "; ".join(map(_link, entity["links"])),
         "Mentions": entity["mentions"],
         "Documents": entity["documents"],
         "Spellings": _counted(entity["spellings"], "spelling", "mentions"),

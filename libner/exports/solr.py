@@ -71,7 +71,12 @@ def _names(document: WholeDocument) -> Iterator[tuple[str, str | None]]:
         other = "name_" + re.sub("[^a-z0-9]", "_", name["type"].lower()) + "_ssim"
         yield _NAME_FIELDS.get(name["type"], other), name["name"]
         yield "authority_ssim", name["authority"]
-        if (name["type"], name["name"]) not in document.creators:
+        yield "entity_ssim", name["entity"]
+        if name["latitude"] is not None:
+            yield "position_ssim", f"{name['latitude']},{name['longitude']}"
+        if name["role"] != "subject":
+            yield f"{name['role']}_ssim", name["name"]
+        else:
             yield "subject_geo_ssim" if name["type"] == "LOC" else "subject_ssim", name["name"]
             yield "subject_tsim", name["name"]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from libner.documents import PARAGRAPH_BREAK
 from libner.exports.formats import ExportSettings
-from libner.exports.xml_text import DECLARATION, as_uri, attributes, content, element
+from libner.exports.xml_text import DECLARATION, as_uri, attributes, content, element, entity_urn
 from libner.index.exported import WholeDocument
 
 _NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
@@ -33,12 +33,23 @@ def write(documents: Iterable[WholeDocument], settings: ExportSettings) -> Itera
 def _text(document: WholeDocument) -> str:
     body = _list_of_names(document) if document.restricted else "".join(_paragraphs(document))
     return (
-        f'<TEI xml:id="d{document.fields["id"]}">\n{_header(document.fields)}\n'
+        f'<TEI xml:id="d{document.fields["id"]}">\n{_header(document.fields, _places(document))}\n'
         f"<text><body>\n{body}\n</body></text>\n</TEI>\n"
     )
 
 
-def _header(about: dict[str, Any]) -> str:
+def _places(document: WholeDocument) -> str:
+    named = document.names if document.restricted else document.mentions
+    placed = {name["entity"]: name for name in named if name.get("latitude") is not None}
+    listed = "".join(
+        f"<place{attributes(corresp=entity_urn(entity))}>{element('placeName', place['name'])}"
+        f"<location><geo>{place['latitude']} {place['longitude']}</geo></location></place>"
+        for entity, place in placed.items()
+    )
+    return listed and f"<settingDesc><listPlace>{listed}</listPlace></settingDesc>"
+
+
+def _header(about: dict[str, Any], places: str) -> str:
     first, last = about["date"], about["date_end"]
     dates = {"from": first, "to": last} if last else {"when": first}
     publication = [
@@ -55,13 +66,13 @@ def _header(about: dict[str, Any]) -> str:
     ]
     codes = filter(None, (about["language"] or "").split(","))
     languages = "".join(f"<language{attributes(ident=code)}/>" for code in codes)
+    profile = (languages and f"<langUsage>{languages}</langUsage>") + places
     return (
         f"<teiHeader><fileDesc><titleStmt>{element('title', about['title']) or '<title/>'}"
         f"{element('author', about['creator'])}</titleStmt>"
         f"<publicationStmt>{''.join(publication)}</publicationStmt>"
         f"<sourceDesc><bibl>{''.join(source)}</bibl></sourceDesc></fileDesc>"
-        f"{languages and f'<profileDesc><langUsage>{languages}</langUsage></profileDesc>'}"
-        "</teiHeader>"
+        f"{profile and f'<profileDesc>{profile}</profileDesc>'}</teiHeader>"
     )
 
 
@@ -69,6 +80,8 @@ def _name_tags(name: dict[str, Any], **more: object) -> tuple[str, str]:
     tag = _ELEMENTS.get(name["type"], "name")
     kind = re.sub(r"\W", "_", name["type"]) if tag == "name" else None
     about = attributes(type=kind, key=name["name"], ref=as_uri(name["authority"]), **more)
+    role = None if name.get("role") == "subject" else name.get("role")
+    about += attributes(corresp=entity_urn(name.get("entity")), role=role)
     return f"<{tag}{about}>", f"</{tag}>"
 
 

@@ -32,6 +32,10 @@ def element(tag: str, text: str | None, /, **values: object) -> str:
     return f"<{tag}{attributes(**values)}>{content(text)}</{tag}>" if text else ""
 
 
+def entity_urn(entity: str | None) -> str | None:
+    return entity and f"urn:libner:entity:{entity}"
+
+
 def as_uri(address: str | None) -> str | None:
     """With the spaces, brackets and the like escaped that a schema's anyURI refuses."""
     if not address:

@@ -1,6 +1,6 @@
 """Whole documents with their mentions, as exports need them: a batch at a time."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +15,14 @@ from libner.index.fulltext import passages_in
 from libner.index.held import IS_HELD
 from libner.index.restrictions import IS_RESTRICTED
 from libner.index.search import SearchQuery, matching_documents
+from libner.index.subjects import BACKGROUND, Background, Subject, own_creators, subjects_of
 from libner.index.tables import (
     collections,
     documents,
     entities,
     files,
     mentions,
+    occurrences,
     pages,
     passages,
     referents,
@@ -30,6 +32,7 @@ from libner.index.tables import (
 _Row = Row[*tuple[Any, ...]]
 
 _DOCUMENTS_PER_BATCH, _WORDS_PER_BATCH = 500, 100_000
+_ROLES = ("subject", "creator", "speaker")  # a name has the first that any of its mentions has
 _FIELDS = ("id", "collection", "path", "record", "format", *METADATA_FIELDS)
 _DOCUMENTS = (
     select(
@@ -65,7 +68,6 @@ _MENTIONS = (
         *entities.c["latitude", "longitude"],
         referents.c.confidence.label("link_confidence"),
         referents.c.reason.label("link_reason"),
-        mentions.c.is_family,
     )
     .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
     .join(entities, entities.c.id == spellings.c.entity_id)
@@ -74,6 +76,11 @@ _MENTIONS = (
     .order_by(mentions.c.document_id, mentions.c.start_offset)
 )
 _MENTION_FIELDS = _MENTIONS.selected_columns.keys()[1:]
+_WITH_BACKGROUND = _MENTIONS.add_columns(*BACKGROUND).join(
+    occurrences,
+    (occurrences.c.document_id == mentions.c.document_id)
+    & (occurrences.c.entity_id == entities.c.id),
+)
 _PASSAGES = (
     select(documents.c.id, passages.c.text)
     .join_from(documents, passages, passages_in(documents.c.id))
@@ -92,7 +99,7 @@ class WholeDocument:
     file_id: int
     model: str | None  # None if it was not tagged
     creators: Set[tuple[str, str]] = frozenset()  # (type, name): its record gives them only as that
-    families: Set[tuple[str, str]] = frozenset()
+    subjects: Sequence[Subject] = ()  # only `with_subjects`
 
     @property
     def text(self) -> str:
@@ -110,21 +117,28 @@ class WholeDocument:
 
     @cached_property
     def names(self) -> list[dict[str, Any]]:
-        """Each with its type, authority and count of mentions; the commonest first."""
-        return self.fields["names"] if self.restricted else _names(self.mentions)
+        """One for each entity, with its count of mentions; the commonest first."""
+        return self.fields["names"] if self.restricted else _names(self.mentions, self.creators)
 
     def around(self, mention: dict[str, Any], reach: int) -> tuple[str, str]:
         start, end = mention["start"], mention["end"]
         return self.text[max(0, start - reach) : start], self.text[end : end + reach]
 
 
-def _names(found: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    counts = Counter((mention["type"], mention["name"]) for mention in found)
-    uris = {(m["type"], m["name"]): m["authority"] for m in reversed(found) if m["authority"]}
-    return [
-        {"type": kind, "name": name, "authority": uris.get((kind, name)), "mentions": count}
-        for (kind, name), count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-    ]
+def _names(found: list[dict[str, Any]], creators: Set[tuple[str, str]]) -> list[dict[str, Any]]:
+    by_name = defaultdict(list)
+    for mention in found:
+        by_name[mention["type"], mention["name"]].append(mention)
+    names = []
+    for name, own in sorted(by_name.items(), key=lambda pair: (-len(pair[1]), pair[0])):
+        roles = {"creator"} if name in creators else {mention["role"] for mention in own}
+        uri = next(filter(None, (mention["authority"] for mention in own)), None)
+        names.append(
+            {"type": name[0], "name": name[1], "authority": uri, "mentions": len(own)}
+            | {"entity": own[0]["entity"], "role": min(roles, key=_ROLES.index)}
+            | {key: own[0][key] for key in ("latitude", "longitude")}
+        )
+    return names
 
 
 def _batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
@@ -152,30 +166,32 @@ def _by_document(
 
 
 def _whole(
-    connection: Connection, batch: list[_Row], query: SearchQuery, with_text: bool
+    connection: Connection,
+    batch: list[_Row],
+    query: SearchQuery,
+    with_text: bool,
+    with_subjects: bool,
 ) -> Iterator[WholeDocument]:
-    sure = _MENTIONS.where(mentions.c.score >= query.min_score) if query.min_score else _MENTIONS
+    every = _WITH_BACKGROUND if with_subjects else _MENTIONS
+    sure = every.where(mentions.c.score >= query.min_score) if query.min_score else every
     closed = {row.id for row in batch if query.public and row.restricted}
     shown = [row.id for row in batch if with_text and row.id not in closed]
     found = _by_document(connection, sure, [row.id for row in batch])
     texts, turns = (_by_document(connection, part, shown) for part in (_PASSAGES, _PAGES))
     for row in batch:
-        own = [dict(zip(_MENTION_FIELDS, values, strict=True)) for values in found[row.id]]
-        roles, families = defaultdict(set), set()
+        own = [dict(zip(_MENTION_FIELDS, values, strict=False)) for values in found[row.id]]
         for mention in own:
             mention["boxes"] = mention["boxes"] or []
-            name, role = (mention["type"], mention["name"]), mention["role"]
-            if mention["source"] == "document":
-                roles[name].add(role)
-            if mention.pop("is_family"):
-                families.add(name)
-        creators = {name for name, given in roles.items() if given == {"creator"}}
         fields = dict(zip(_FIELDS, row, strict=False))
         fields |= {"text": "".join(piece for (piece,) in texts[row.id]), "mentions": own}
+        creators, subjects = own_creators(fields, own), []
+        if with_subjects:
+            known = (Background(*values[len(_MENTION_FIELDS) :]) for values in found[row.id])
+            subjects = subjects_of(row.format, zip(own, known, strict=True), creators)
         if row.id in closed:
-            fields |= {"mentions": [], "restricted": True, "names": _names(own)}
+            fields |= {"mentions": [], "restricted": True, "names": _names(own, creators)}
         own_pages = [Page(*page) for page in turns[row.id]]
-        yield WholeDocument(fields, own_pages, row.file_id, row.model, creators, families)
+        yield WholeDocument(fields, own_pages, row.file_id, row.model, creators, subjects)
 
 
 def whole_documents(
@@ -184,6 +200,7 @@ def whole_documents(
     *conditions: ColumnElement[bool],
     with_text: bool = True,
     with_held: bool = False,
+    with_subjects: bool = False,
 ) -> Iterator[WholeDocument]:
     """In order of collection, path and place in the file. A bad query is refused at the call."""
     asked = query or SearchQuery()
@@ -196,6 +213,6 @@ def whole_documents(
     def stream() -> Iterator[WholeDocument]:
         with connection.execute(wanted) as rows:
             for batch in _batches(rows):
-                yield from _whole(connection, batch, asked, with_text)
+                yield from _whole(connection, batch, asked, with_text, with_subjects)
 
     return stream()

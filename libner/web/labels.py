@@ -7,6 +7,8 @@ from typing import Any
 
 from iso639 import Lang, is_language
 
+from libner.printing import is_time
+
 # completion.js and site.css know these too.
 _TYPES = {"PER": "People", "LOC": "Places", "ORG": "Organisations", "MISC": "Other names"}
 _OTHER_STYLES = 5
@@ -44,6 +46,8 @@ def counted(value: int, noun: str) -> str:
 
 
 def page(number: int, label: str | None) -> str:
+    if is_time(label):
+        return f"at {label}"
     is_same = not label or label == str(number)
     return f"page {number}" if is_same else f"page {number}, printed {label}"
 

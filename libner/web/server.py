@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from libner.errors import LibnerError
 from libner.index.database import open_index
-from libner.web import answers, curating, pages
+from libner.web import answers, curating, pages, reconciliation
 from libner.web.answers import Answer
 from libner.web.curating import corrections, just_done, suggestions
 from libner.web.rendering import Download, error_response, page
@@ -80,6 +80,24 @@ class _Endpoints:
     def download(self, request: Request) -> Response:
         return Download(self._visit(request))
 
+    async def reconcile(self, request: Request) -> Response:
+        visit = Visit(self._site, request)
+        if request.method == "OPTIONS":
+            return Response(status_code=204)
+        if request.method == "POST":
+            visit.fields = Fields([*visit.fields.pairs, *(await _form(request)).pairs])
+
+        def answer() -> Response:
+            with visit.index() as index:
+                return JSONResponse(reconciliation.reconcile(visit, index))
+
+        return await run_in_threadpool(answer)
+
+    def preview(self, request: Request) -> Response:
+        visit = Visit(self._site, request)
+        with visit.index() as index:
+            return page(visit, "preview", reconciliation.preview(visit, index))
+
     async def correct(self, request: Request) -> Response:
         visit, form = self._visit(request, must_edit=True), await _form(request)
 
@@ -122,6 +140,9 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
         Route(f"{prefix}/api/entity", on.json(answers.entity)),
         Route(f"{prefix}/api/documents/{{id}}", on.json(answers.document)),
         Route(f"{prefix}/api/status", on.json(answers.status)),
+        Route(f"{prefix}/api/reconcile", on.reconcile, methods=["GET", "POST", "OPTIONS"]),
+        Route(f"{prefix}/api/reconcile/suggest", on.json(reconciliation.suggest)),
+        Route(f"{prefix}/api/reconcile/preview", on.preview),
         Mount(f"{prefix}/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     if site.edit:
@@ -165,9 +186,10 @@ def _refusal(site: Site, request: Request) -> HTTPException | None:
         return HTTPException(400, "That address is too long: search for less at a time.")
     if request.method in ("GET", "HEAD"):
         return None
-    if not site.edit:
+    only_asks = reconciliation.serves(site, request.scope["path"])
+    if not (only_asks or site.edit):
         return HTTPException(403, "This site is read-only: start it with --edit to change names.")
-    if not _is_from_own_page(site, request):
+    if not (only_asks or _is_from_own_page(site, request)):
         return HTTPException(403, "A change must be sent from one of this site's own pages.")
     length = request.headers.get("content-length", "")
     if "transfer-encoding" in request.headers or int(length or 0) > _LARGEST_FORM:
@@ -180,6 +202,8 @@ def _guarded(app: ASGIApp, site: Site) -> ASGIApp:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if reconciliation.serves(site, scope["path"]):
+                    MutableHeaders(scope=message).update(reconciliation.OPEN_HEADERS)
             await send(message)
 
         request = Request(scope)

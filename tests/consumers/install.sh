@@ -1,19 +1,23 @@
 #!/bin/sh
-# Install Solr and Label Studio into the folder that is given, unless they are there.
+# Install Solr, OpenRefine and Label Studio into the folder that is given, unless they are there.
 set -eu
 folder=$1
 mkdir -p "$folder"
 
-if [ ! -e "$folder/solr/installed" ]; then
+from_conda_forge() {
+    [ -e "$folder/$1/installed" ] && return
     if ! command -v micromamba >/dev/null; then
-        echo "These tests take Solr from conda-forge: put micromamba on PATH and try again." >&2
+        echo "These tests take $1 from conda-forge: put micromamba on PATH and try again." >&2
         exit 1
     fi
-    echo "Installing Solr in $folder/solr"
-    micromamba create --yes --quiet --prefix "$(cd "$folder" && pwd)/solr" --channel conda-forge \
-        apache-solr=10 openjdk=21
-    touch "$folder/solr/installed"
-fi
+    echo "Installing $1 in $folder/$1"
+    micromamba create --yes --quiet --prefix "$(cd "$folder" && pwd)/$1" --channel conda-forge \
+        "$2" openjdk=21
+    touch "$folder/$1/installed"
+}
+
+from_conda_forge solr apache-solr=10
+from_conda_forge openrefine openrefine=3.5
 
 if [ ! -e "$folder/label-studio/installed" ]; then
     echo "Installing Label Studio in $folder/label-studio"

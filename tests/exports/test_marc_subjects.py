@@ -42,7 +42,7 @@ def test_main_and_added_entries_are_no_subjects(subjects):
     )
     found = [("Octavia London", "PER"), ("A. Lee", "PER"), ("Mary Lee", "PER"), ("Leeds", "LOC")]
     assert sorted(subjects(content, found)) == [
-        ("600", "0", "Mary Lee"),
+        ("600", "1", "Lee, Mary"),
         ("600", "3", "Fry family"),
         ("651", " ", "Leeds"),
         ("651", " ", "London"),
@@ -69,4 +69,4 @@ def test_creators_of_any_schema_take_no_subjects_place(subjects, content):
 
 def test_a_text_may_be_about_its_author(subjects):
     memoir = marked("They call me [Octavia Hill|PER].", creator="Octavia Hill")
-    assert subjects(memoir) == [("600", "0", "Octavia Hill")]
+    assert subjects(memoir) == [("600", "1", "Hill, Octavia")]

@@ -174,10 +174,10 @@ def test_marc_records_have_subjects_and_true_lengths(export):
     assert (first["001"].data, first.title) == ("ms 12", "A dispatch")
     assert second["035"]["a"] == f"(libner){second['001'].data}"
     assert [(f.tag, "".join(f.indicators), f["a"], f.get("0")) for f in first.subjects] == [
-        ("600", "04", "John Bigelow", None),
-        ("600", "04", "William Seward", None),
-        ("610", "24", "Senate", None),
         ("651", " 4", "Paris", GEONAMES),
+        ("610", "24", "Senate", None),
+        ("600", "14", "Bigelow, John", None),
+        ("600", "14", "Seward, William", None),
         ("653", "  ", "Gettysburg", None),
     ]
     assert str(first.leader).encode() == first.as_marc()[:24]
@@ -337,7 +337,7 @@ def test_the_public_gets_only_names_and_counts_of_a_restricted_collection(export
     for format in STREAM_FORMATS:
         text = export(format, "--public")
         assert not re.search("wrote|heard|Jamaica|xywh", text)
-        assert ("Kingston" in text) == (format != "conll")
+        assert ("Kingston" in text) == (format not in ("conll", "geojson"))
     first = lines_of(export("jsonl", "--public"))[0]
     schema = json.loads((root / "schemas/document.schema.json").read_text())
     jsonschema.validate(first, schema | {"additionalProperties": False})
@@ -346,6 +346,10 @@ def test_the_public_gets_only_names_and_counts_of_a_restricted_collection(export
         "name": "Paris",
         "authority": GEONAMES,
         "mentions": 2,
+        "entity": lines_of(export("jsonl"))[0]["mentions"][2]["entity"],
+        "role": "subject",
+        "latitude": None,
+        "longitude": None,
     }
     assert export("jsonl", "--public", "wrote") == ""
     assert "wrote" in export("jsonl")

@@ -16,6 +16,7 @@ from libner.index.fulltext import LONGEST_PASSAGE, text_between
 from libner.index.lookup import check_page, find_entities, why_unknown
 from libner.index.search.document_sets import DocumentSet
 from libner.index.search.facet_counts import catalogue_counts
+from libner.index.search.identity import identity_of_entity
 from libner.index.search.matching import Matching, indexed_phrases, withheld
 from libner.index.search.name_counts import entity_counts, place_counts
 from libner.index.search.query import SearchQuery
@@ -274,6 +275,7 @@ def entity_details(
     own = related.get(entity["type"], [])
     own[:] = [other for other in own if other["value"] != entity["name"]]
     return entity | {
+        **identity_of_entity(connection, key, query),
         "spellings": [dict(row) for row in connection.execute(spelt).mappings()],
         **timeline(connection, ids, _visible_mentions_of([key], None)),
         "related": {kind: found[:facet_size] for kind, found in related.items() if found},
