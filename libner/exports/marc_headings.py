@@ -17,7 +17,7 @@ from libner.names.spellings import PERSON
 Subfields = list[tuple[str, str]]
 
 _OF_A_LIST = re.compile(rf"(?: \((?:{UNIDENTIFIED}|\d\d?)\))+$")
-_LAST_INITIAL = re.compile(r"\b[A-Z]\.[A-Z]$")  # which has lost its stop
+_LAST_INITIAL = re.compile(r"\b[A-Z]\.[A-Z](?= |$)")  # which has lost its stop
 _CAPITALS = re.compile(r"\b(?![IVX]+\b)(MC)?([^\W\d_]+)")
 # These name a person, body or place itself, where other URIs name a record of it.
 _REAL_WORLD_OBJECT = re.compile(
@@ -57,7 +57,7 @@ def _is_bare(name: str) -> bool:
 
 def _made_heading(subject: Subject, name: str) -> Heading:
     """From a name, with what its record adds to that."""
-    name = _LAST_INITIAL.sub(r"\g<0>.", name)
+    name = _LAST_INITIAL.sub(r"\g<0>.", name) if subject.type == PERSON else name
     record = replace(subject.record or Record(subject.type, "", ""), name=name, heading=None)
     if subject.type == "LOC":
         return Heading("151", " ", (("a", name),))

@@ -49,7 +49,9 @@ class Identity(NamedTuple):
 
 
 def authority_file(uri: str) -> str:
-    return same_uri_key(uri).rpartition("://")[2].partition("/")[0]
+    """A host, or what stands before the number in a key such as `lcnaf:n79021164`."""
+    start, slash, _ = same_uri_key(uri).rpartition("://")[2].partition("/")
+    return start if slash else start.rpartition(":")[0] or start
 
 
 def record_with(uri: str, kind: str, authorities: Authorities) -> Record | None:
