@@ -28,8 +28,8 @@ _REAL_WORLD_OBJECT = re.compile(
 )
 _SOURCES = {"lcnaf": "naf", "gnd": "gnd", "fast": "fast"}  # by `same_uri_key`'s beginning
 _SOURCES |= {"wikidata": "wikidata", "geonames": "geonames"}
-_WITH_HEADINGS = ("naf", "gnd", "fast")  # so that a form of our making is not theirs
 _OF_LC = ("naf", "lcsh")
+_WITH_HEADINGS = (*_OF_LC, "gnd", "fast")  # so that a form of our making is not theirs
 _TITLES_THAT_IDENTIFY = english.BY_FORENAME | english.NOBLES | {"of", "the"}
 
 
@@ -71,7 +71,10 @@ def _made_heading(subject: Subject, name: str) -> Heading:
 
 
 def _source(uri: str) -> str:
-    return _SOURCES.get(same_uri_key(uri).partition(":")[0], "local")
+    key = same_uri_key(uri)
+    if key.startswith("id.loc.gov/authorities/subjects/"):
+        return "lcsh"
+    return _SOURCES.get(key.partition(":")[0], "local")
 
 
 def _of_record(subject: Subject, record: Record) -> tuple[Heading, str]:
@@ -95,8 +98,8 @@ def _heading(subject: Subject, name: str) -> tuple[Heading, str]:
     if record and record.name and (name == record.name or not subject.is_renamed):
         return _of_record(subject, record)
     if subject.is_renamed or subject.is_catalogued:
-        is_of_lc = subject.is_catalogued and "naf" in map(_source, subject.given_uris)
-        return _made_heading(subject, name), "naf" * is_of_lc
+        sources = map(_source, subject.given_uris if subject.is_catalogued else ())
+        return _made_heading(subject, name), next((one for one in sources if one in _OF_LC), "")
     if subject.type == "LOC":
         name = place_heading(_in_mixed_case(name), record)
     elif subject.type == PERSON or " " in name:  # UNESCO stays
