@@ -199,7 +199,8 @@ def _head(*columns: str) -> None:
     _line(*["---"] * len(columns))
 
 
-def _against_peer(server: _KeptServer, full: int, peer: str) -> None:
+def _upgraded_copies(server: _KeptServer, full: int, peer: str) -> dict[str, tuple[str, str]]:
+    """By database, this version's index and the peer's."""
     theirs, ours = (_places(server, prefix, (full, _DENSE)) for prefix in ("peer", "index"))
     _build_missing(server, peer, theirs)
     for key, db in ours.items():
@@ -209,11 +210,16 @@ def _against_peer(server: _KeptServer, full: int, peer: str) -> None:
         with open_index(db):
             print(f"{key[0]} took {time.perf_counter() - start:.0f} s to upgrade.", file=sys.stderr)
         _vacuum(db)
+    return {key[0]: (db, theirs[key]) for key, db in ours.items()}
+
+
+def _against_peer(server: _KeptServer, full: int, peer: str) -> None:
+    indexes = _upgraded_copies(server, full, peer)
     times = "Peer ms, median / 95th", "This version"
     _head("Database", "Query", *times, "Times faster", "Same results", "Aim")
-    for key, db in ours.items():
-        for row in _peer_rows(db, peer, theirs[key]):
-            _line(key[0], *row)
+    for database, (ours, theirs) in indexes.items():
+        for row in _peer_rows(ours, peer, theirs):
+            _line(database, *row)
 
 
 def _alone(server: _KeptServer, full: int) -> None:

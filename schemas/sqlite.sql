@@ -377,9 +377,9 @@ CREATE TABLE recognised_pages (
     PRIMARY KEY (path_digest, number, digest)
 );
 
-CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
-
 CREATE INDEX recognised_pages_by_digest ON recognised_pages (digest);
+
+CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
 
 UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = '0004';
 
@@ -644,7 +644,7 @@ CREATE INDEX entities_on_map ON entities (type, mentions) WHERE latitude IS NOT 
 
 CREATE INDEX entities_on_map_by_about ON entities (type, about) WHERE latitude IS NOT NULL;
 
-CREATE INDEX occurrences_in_passing ON occurrences (entity_id, document_id) WHERE subjects = 0;
+CREATE INDEX occurrences_in_passing ON occurrences (entity_id, document_id, subjects) WHERE subjects = 0;
 
 UPDATE libner_version SET version_num='0009' WHERE libner_version.version_num = '0008';
 

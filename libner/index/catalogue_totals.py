@@ -6,13 +6,13 @@ rest. Whatever adds or removes a document calls `recount_catalogue`.
 
 from collections import Counter
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from libner.index.bulk import among, gathered, insert_rows, next_id
 from libner.index.tables import catalogue_totals, documents
-from libner.stamps import digest_of
 
 CREATOR_SEPARATOR, LANGUAGE_SEPARATOR = "; ", ","
 _DOCUMENTS_AT_ONCE = 50_000
@@ -70,7 +70,7 @@ def tally_catalogue(
 def recount_catalogue(connection: Connection, which: ColumnElement[bool], sign: int) -> None:
     """Add (1) documents that have just been written, or take away (-1) those about to go."""
     changes = {
-        digest_of(facet, value): (facet, value, sign * number)
+        sha256(f"{facet} {value}".encode()).hexdigest()[:24]: (facet, value, sign * number)
         for facet, counts in tally_catalogue(connection, [which]).items()
         for value, number in counts.items()
     }

@@ -366,7 +366,8 @@ occurrences = Table(
         "subjects",
         "about",
     ),
-    _index_where("occurrences_in_passing", "subjects = 0", "entity_id", "document_id"),
+    # SQLite would pass over it for the other, if it lacked a column that is asked for.
+    _index_where("occurrences_in_passing", "subjects = 0", "entity_id", "document_id", "subjects"),
     sqlite_with_rowid=False,
 )
 

@@ -1,11 +1,11 @@
 """The names that lead among a result's documents, found without summing up every name there."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, literal_column, select
+from sqlalchemy import Connection, Row, Select, func, literal_column, select
 
 from libner.index.bulk import among, gathered
 from libner.index.search.document_sets import DocumentSet
@@ -17,7 +17,6 @@ from libner.index.types import entity_types
 
 _Name = Row[*tuple[Any, ...]]  # a row of `entities`, with its counts in the whole index
 _NAMES = select(*entities.c["id", "type", "name", "documents", "mentions", "about"])
-_IN_PASSING = occurrences.c.subjects == literal_column("0")  # as its index has it
 _FIRST_LOOKED_UP = 500
 # Shares of the documents, from which it is quicker to count by name, and to count the rest.
 _LARGE, _NEARLY_ALL = 1 / 8, 7 / 8
@@ -27,6 +26,9 @@ class _Sums(NamedTuple):
     documents: int = 0
     mentions: int = 0
     about: int = 0
+
+
+_Counted = tuple[_Name, _Sums]
 
 
 def _least_to_place(measures: Iterable[int], size: int) -> int:
@@ -65,9 +67,7 @@ class _Ranking:
                 new.append(name)
         return new
 
-    def _summed(
-        self, names: list[_Name], within: DocumentSet, by_name: bool, *which: ColumnElement[bool]
-    ) -> dict[int, _Sums]:
+    def _summed(self, names: list[_Name], within: DocumentSet, by_name: bool) -> dict[int, _Sums]:
         if not (names and within):
             return {}
         entity, document = occurrences.c["entity_id", "document_id"]
@@ -77,16 +77,16 @@ class _Ranking:
         query = (
             select(name.label("entity"), func.count(), *map(func.sum, added))
             .where(among(self._connection, name, [one[0] for one in names]))
-            .where(within.holds(holder), *self._sure, *which)
+            .where(within.holds(holder), *self._sure)
             .group_by("entity")
         )
         return {key: _Sums(*sums) for key, *sums in self._connection.execute(query).all()}
 
     def _sum_up(self, names: list[_Name]) -> None:
         if self._sure or self._result.share < _NEARLY_ALL:
-            self._sums |= self._summed(names, self._result, True)
+            self._sums |= self._summed(names, self._result, by_name=True)
             return
-        elsewhere = self._summed(names, self._result.rest, False)
+        elsewhere = self._summed(names, self._result.rest, by_name=False)
         for name in names:
             documents, mentions, about = elsewhere.get(name.id, _Sums())
             left = name.documents - documents, name.mentions - mentions, name.about - about
@@ -125,16 +125,15 @@ class _Ranking:
                     self._note(own)  # a rare type, for whose sake all the tally would be looked up
                     unsettled.remove(kind)
 
-    def _tallies(self) -> tuple[Counter[int], Counter[int]]:
+    def _tallies(self) -> tuple[Counter[int], Mapping[int, int]]:
         """Of every name in the result: its documents, and the measure by which it ranks."""
-        documents, about = Counter[int](), Counter[int]()
+        documents, about = Counter[int](), defaultdict[int, int](int)
         columns = occurrences.c[("entity_id", "about") if self._by_about else ("entity_id",)]
         for part in self._result.parts(occurrences.c.document_id):
             keys, *shares = gathered(self._connection, select(*columns).where(part, *self._sure))
             documents.update(keys)
-            so_far = about.get
             for key, share in zip(keys, *shares, strict=True) if shares else ():
-                about[key] = so_far(key, 0) + share
+                about[key] += share
         return documents, about if self._by_about else documents
 
     def _count_by_document(self, all_mentions: bool) -> None:
@@ -151,11 +150,11 @@ class _Ranking:
         by_name = sum(name.documents for name in unsummed) < documents.total()
         self._sums |= self._summed(unsummed, self._result, by_name)
 
-    def standing(self, counted: tuple[_Name, _Sums]) -> tuple[int, int, str]:
+    def standing(self, counted: _Counted) -> tuple[int, int, str]:
         name, sums = counted
         return -self._measure(sums), -sums.mentions, name[2]
 
-    def leaders(self, all_mentions: bool = False) -> dict[str, list[tuple[_Name, _Sums]]]:
+    def leaders(self, all_mentions: bool = False) -> dict[str, list[_Counted]]:
         """By type, in order."""
         if self._result.share >= _LARGE:
             self._count_by_name()
@@ -167,14 +166,24 @@ class _Ranking:
             present = (one for one in counted if self._measure(one[1]))
             if best := sorted(present, key=self.standing)[: self._size]:
                 found[kind] = best
-        if self._by_about:
-            placed = [name for best in found.values() for name, _ in best]
-            passing = self._summed(placed, self._result, True, _IN_PASSING)
-            for best in found.values():
-                for at, (name, sums) in enumerate(best):
-                    documents = sums.documents - passing.get(name.id, _Sums()).documents
-                    best[at] = name, sums._replace(documents=documents)
-        return found
+        return self._as_subjects(found) if self._by_about else found
+
+    def _as_subjects(self, leaders: dict[str, list[_Counted]]) -> dict[str, list[_Counted]]:
+        """Less the documents that have them only as speakers or creators."""
+        entity, document = occurrences.c["entity_id", "document_id"]
+        ids = [name.id for best in leaders.values() for name, _ in best]
+        query = (
+            select(entity, func.count())
+            .where(occurrences.c.subjects == literal_column("0"))  # as its index has it
+            .where(among(self._connection, entity, ids), self._result.holds(document + 0))
+            .where(*self._sure)
+            .group_by(entity)
+        )
+        fewer = Counter(dict(self._connection.execute(query).all()))
+        return {
+            kind: [(name, s._replace(documents=s.documents - fewer[name.id])) for name, s in best]
+            for kind, best in leaders.items()
+        }
 
 
 def entity_counts(

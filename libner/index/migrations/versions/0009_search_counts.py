@@ -9,7 +9,11 @@ down_revision = "0008"
 _PARTIAL_INDEXES = {
     "entities_on_map": ("entities", ["type", "mentions"], "latitude IS NOT NULL"),
     "entities_on_map_by_about": ("entities", ["type", "about"], "latitude IS NOT NULL"),
-    "occurrences_in_passing": ("occurrences", ["entity_id", "document_id"], "subjects = 0"),
+    "occurrences_in_passing": (
+        "occurrences",
+        ["entity_id", "document_id", "subjects"],
+        "subjects = 0",
+    ),
 }
 
 
