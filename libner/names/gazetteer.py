@@ -177,7 +177,7 @@ def countries_speaking(language: str) -> list[str]:
 @cache
 def well_known_names() -> dict[str, str]:
     """Of countries, some states and great cities, by key."""
-    return {place_key(name): name for name in _usage().get("well_known", ())}
+    return {place_key(name): name for name in _usage()["well_known"]}
 
 
 def geonames_id(uri: str) -> str | None:

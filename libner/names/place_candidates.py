@@ -107,8 +107,7 @@ def _from_gazetteer(wording: Wording, metadata: Metadata, is_qualified: bool) ->
     is_common_word = not is_qualified and wording.is_common_word
     found = []
     for place, form in wording.namesakes:
-        is_other = form == Form.OTHER and place.kind != Kind.RIVER
-        fit = other / (1 + owners) ** 2 if is_other else _FORMS[form]
+        fit = other / (1 + owners) ** 2 if form == Form.OTHER else _FORMS[form]
         if not_yet < 1 and _grew_late(place):
             fit *= not_yet
         if is_common_word:

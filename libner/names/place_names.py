@@ -37,6 +37,11 @@ _KIND_AFTER = re.compile(r"(.+) (state|province|territory|city|town|village)", r
 _COUNTY_SEAT = re.compile(r"(.+) (?:Court[- ]?House|C\. ?H\.?)", re.I)
 _LOOSELY = re.compile(r"(?:(?i:downtown|metro|metropolitan) |[DR]-)(.+)|(.+)[- ]area")
 _COMPASS = re.compile(r"([NSEW])o?\.? (.+)")
+_PART_OF = re.compile(
+    r"(?:(?:(?:north|south)?[- ]?(?:east|west)|north|south)(?:ern|(?P<point>)) |central |upstate )"
+    r"(?P<area>.+)",
+    re.IGNORECASE,
+)
 _POINTS = {"N": "North", "S": "South", "E": "East", "W": "West"}
 _SHORTEST_MENDED = 6  # letters
 _LONG_S = re.compile(r"(?<=\w)f(?=\w)")
@@ -89,6 +94,8 @@ def _misprinted(key: str) -> list[Namesake]:
     near = process.extract(key, known.keys(), scorer=Levenshtein.distance, score_cutoff=1, limit=2)
     if len(key) < _SHORTEST_MENDED or len(near) != 1 or near[0][0][0] != key[0]:
         return []
+    if key.startswith(near[0][0]):  # Russian is no misprint
+        return []
     usual = [place for place, form in places_named(known[near[0][0]]) if form == Form.USUAL]
     return [Namesake(place, Form.OTHER) for place in usual if place.population > 100_000]
 
@@ -116,6 +123,11 @@ def _readings(name: str) -> Iterator[Sequence[Namesake]]:
         yield _namesakes(found[1] or found[2])
     if found := _COMPASS.fullmatch(name):
         yield places_named(f"{_POINTS[found[1]]} {found[2]}")
+    if found := _PART_OF.fullmatch(name):
+        # East Prussia and West Pakistan were places of their own; East Texas is not.
+        labels = ("state",) if found["point"] == "" else ("state", "province", "country", "")
+        areas = (area for area in areas_named(found["area"]) if area.kind <= Kind.STATE)
+        yield [Namesake(area, Form.USUAL) for area in areas if area.label in labels]
     if (mended := _LONG_S.sub("s", name)) != name:
         yield [one for one in places_named(mended) if one.place.population > 100_000]
     yield _misprinted(place_key(name))

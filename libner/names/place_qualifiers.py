@@ -96,6 +96,7 @@ def qualifier_at(text: str, mention: Mention) -> str | None:
         is_qualifier = bool(holder) and not is_abbreviated and area.written.isupper()
     elif not opening["comma"]:
         is_qualifier = bool(holder) and area.places[0].kind <= Kind.STATE
+        is_qualifier &= is_abbreviated or opening[0] == " "  # OCR reads many a comma as a stop
     elif is_abbreviated:
         is_town = not any(place.kind <= Kind.STATE for place in areas_named(name)[:1])
         is_word = len(area.written) < 4 and area.written.istitle() and not has_stop

@@ -14,21 +14,22 @@ from libner.names.gazetteer import Kind, Place, countries_speaking, place_with_i
 
 ALL = "*"  # the feature that everything has
 
-GROWTH = 0.85  # a town ten times as large is named seven times as often
-FAME = 0.5
-KINDS = {Kind.COUNTRY: 8.0, Kind.STATE: 6.0, Kind.COUNTY: 3.0, Kind.RIVER: 4.0, Kind.REGION: 4.0}
-WORLD = 4e10  # the weight of all places together
-MEMBERS = 4.0  # the weight of the places in an area, as a multiple of its own
+# A place's weight: how often it is named.
+_GROWTH = 0.85  # a town ten times as large is named seven times as often
+_FAME = 0.5
+_KINDS = {Kind.COUNTRY: 8, Kind.STATE: 6, Kind.COUNTY: 3, Kind.RIVER: 4, Kind.REGION: 4}
+_CAPITAL = 3
+_WORLD = 2e10  # the weight of all places together
+_MEMBERS = 4  # the weight of the places in an area, as a multiple of its own
 # For each grid: its name, the degrees of a cell, and the weight of the places in nine of them.
-GRIDS = (("near", 0.4, 2e6), ("around", 1.5, 2e7), ("far", 6, 3e8))
-SHARES = {"country": 0.1, "state": 0.15, "near": 0.6, "around": 0.1, "far": 0.05}
-COUNTRY = 3.0
-DENSE = 4
-CAPITAL = 3.0
-RENOWN = 2.5
-AREA_RENOWN = 10.0
-OWN_LANGUAGE = 0.7
-_LEVELS = 6  # a feature of under about one document in 2 ** 6 does not count
+_GRIDS = (("near", 0.4, 2e6), ("around", 1.5, 2e7), ("far", 6, 3e8))
+_SHARES = {"country": 0.1, "state": 0.15, "near": 0.6, "around": 0.1, "far": 0.05}
+
+# With nothing else to go by, a text names places that speak its language, or renowned ones.
+_OWN_LANGUAGE = 0.7
+_TOWN_RENOWN, _AREA_RENOWN, _COUNTRY = 2.5, 10, 3
+
+_LARGE = 512  # documents
 
 
 def _rank(place: Place) -> Kind:
@@ -41,8 +42,8 @@ def _rank(place: Place) -> Kind:
 def weight(place: Place) -> float:
     """How well known it is."""
     people = max(place.population or 3000, 300_000 if place.kind == Kind.COUNTRY else 300)
-    standing = KINDS.get(_rank(place)) or (1 + place.fame) ** FAME
-    return float(people**GROWTH * standing * (CAPITAL if place.label == "capital" else 1))
+    standing = _KINDS.get(_rank(place)) or (1 + place.fame) ** _FAME
+    return float(people**_GROWTH * standing * (_CAPITAL if place.label == "capital" else 1))
 
 
 @lru_cache(maxsize=30_000)
@@ -52,12 +53,11 @@ def shares_of(place: Place) -> dict[str, float]:
     for area in (place, *place.areas):
         if area.kind <= Kind.STATE:
             scale = area.kind.name.lower()
-            found[f"{scale} {area.id}"] = SHARES[scale] * min(1, own / weight(area) / MEMBERS)
-    county = sum(DENSE * weight(area) for area in place.areas[:1] if area.kind == Kind.COUNTY)
-    for scale, degrees, total in GRIDS:
+            found[f"{scale} {area.id}"] = _SHARES[scale] * min(1, own / weight(area) / _MEMBERS)
+    for scale, degrees, total in _GRIDS:
         if place.radius <= 250 * degrees:
             cell = f"{scale} {floor(place.latitude / degrees)} {floor(place.longitude / degrees)}"
-            found[cell] = SHARES[scale] * own / (own + max(total, county))
+            found[cell] = _SHARES[scale] * own / (own + total)
     return found
 
 
@@ -105,15 +105,21 @@ class Setting:
 
 
 def levels_of(documents: Mapping[str, int]) -> Levels:
-    """Each is a count's binary digits, so it changes only when that count has doubled."""
-    unseen = max(0, documents.get(ALL, 0).bit_length() - _LEVELS)
-    found = {feature: count.bit_length() - unseen for feature, count in documents.items()}
-    return {feature: level for feature, level in found.items() if level > 0}
+    """Each goes by a count's binary digits, so it changes only when that count has doubled.
+
+    Among many documents a change is costly, so there it waits for four times the count, and only
+    the commonest features have a level.
+    """
+    total = documents.get(ALL, 0)
+    step, kept = (1, 6) if total < _LARGE else (2, 4)
+    digits = {feature: count.bit_length() // step * step for feature, count in documents.items()}
+    unseen = max(0, digits.get(ALL, 0) - kept)
+    return {feature: count - unseen for feature, count in digits.items() if count > unseen}
 
 
 @lru_cache(maxsize=256)
 def setting_of(levels: frozenset[tuple[str, int]]) -> Setting:
-    """What one document alone says is left out, since it may be the one that asks."""
+    """One document counts for little, since it may be the one that asks."""
     return Setting((feature, 0.75 * 2**level - 1.25) for feature, level in sorted(levels))
 
 
@@ -121,15 +127,15 @@ def setting_of(levels: frozenset[tuple[str, int]]) -> Setting:
 def _speakers(language: str) -> tuple[frozenset[str], float]:
     ids = countries_speaking(language.partition(",")[0])
     countries = [place for place in map(place_with_id, ids) if place]
-    return frozenset(ids), MEMBERS * sum(map(weight, countries))
+    return frozenset(ids), _MEMBERS * sum(map(weight, countries))
 
 
 @lru_cache(maxsize=30_000)
 def chance_anywhere(place: Place, language: str) -> float:
     countries, total = _speakers(language)
     is_home = any(area.id in countries for area in (place, *place.areas))
-    at_home = OWN_LANGUAGE / max(total, WORLD / 100) if is_home else 0
+    at_home = _OWN_LANGUAGE / max(total, _WORLD / 100) if is_home else 0
     is_local = _rank(place) in (Kind.TOWN, Kind.COUNTY)
-    renown = max(1, place.fame / 20) ** RENOWN if is_local else AREA_RENOWN
-    standing = weight(place) * (COUNTRY if place.kind == Kind.COUNTRY else 1)
-    return float(standing * (renown * (1 - OWN_LANGUAGE) / WORLD + at_home))
+    renown = max(1, place.fame / 20) ** _TOWN_RENOWN if is_local else _AREA_RENOWN
+    standing = weight(place) * (_COUNTRY if place.kind == Kind.COUNTRY else 1)
+    return float(standing * (renown * (1 - _OWN_LANGUAGE) / _WORLD + at_home))

@@ -86,6 +86,9 @@ def levels_from(texts, scope="container"):
         ("At {Richmond}, Virginia Woolf set type.", None),
         ("At {Jackson}, Miss Hale got off.", None),
         ("{London}, In the year of the fire", None),
+        ("{Atlanta}. Ga., May 3", "Georgia"),
+        ("She saw {Paris}. Texas came next.", None),
+        ("At {Nosuchville}, Russian troops camped.", None),
         ("{Paris} (see below)", None),
         ("{Paris}\n\nTexas is large.", None),
     ],
@@ -126,6 +129,8 @@ def test_qualifiers(text, qualifier):
         ("{Portland} is north of {Kennebunk} and {Biddeford}.", "Portland (Maine)"),
         ("{Georgia} borders {Armenia} and {Azerbaijan}.", "Georgia (country)"),
         ("{Georgia} borders {Alabama} and {Florida}.", "Georgia (state)"),
+        ("{northern Arkansas}", "Arkansas (state)"),
+        ("{West Pakistan}", None),
         ("{Pennsylvauia}", "Pennsylvania (state)"),
         ("{Pruffia}", "Prussia (region)"),
         ("{Springfield}", None),
@@ -207,7 +212,7 @@ def test_levels_seldom_change_as_a_collection_grows():
         now = places.levels(counts)
         changes += number >= 4000 and now != before
         before = now
-    assert 0 < changes < 40
+    assert 0 < changes < 10
 
 
 def test_records():
