@@ -85,7 +85,11 @@ class Setting:
     def of_places(cls, beliefs: Iterable[tuple[Place, float]]) -> "Setting":
         def features() -> Iterator[tuple[str, float]]:
             for place, belief in beliefs:
-                yield from ((feature, belief) for feature in (ALL, *shares_of(place)))
+                yield ALL, belief
+                for feature, share in shares_of(place).items():
+                    # To name New York is not to know its suburbs, one of which is Jamaica.
+                    rest = (1 - share / _SHARES["near"]) ** 2 if feature.startswith("near") else 1
+                    yield feature, belief * rest
 
         return cls(features())
 
@@ -98,10 +102,14 @@ class Setting:
         whole.total = whole.amounts[ALL]
         return whole
 
-    def pull(self, place: Place) -> float:
-        """Over `total`, it is the chance of drawing this place."""
-        amount = self.amounts.get
-        return sum([share * amount(feature, 0) for feature, share in shares_of(place).items()])
+    def pull(self, place: Place, without: "Setting | None" = None) -> float:
+        """Over `total`, it is the chance of drawing this place. `without` is a part of this."""
+        amounts, found = self.amounts, 0.0
+        for feature, share in shares_of(place).items():
+            if feature in amounts:
+                own = without.amounts.get(feature, 0) if without else 0
+                found += share * (amounts[feature] - own)
+        return max(0, found)
 
 
 def levels_of(documents: Mapping[str, int]) -> Levels:

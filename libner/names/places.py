@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import itemgetter
 from typing import NamedTuple
 
 from libner.names.evidence import Clue, Evidence, Levels, Link, Scope, Verdict
@@ -48,40 +49,48 @@ class _Background(NamedTuple):
         return self.strength * self.setting.pull(candidate.place) / (self.setting.total + 1)
 
 
-def _chances_alone(choice: Choice, language: str) -> list[float]:
+class _Odds(NamedTuple):
+    """For each of a referent's candidates, the chance of drawing it is its amount over `whole`."""
+
+    choice: Choice
+    amounts: list[float]
+    whole: float = 1
+
+    def given(self, background: _Background, own: Setting | None = None) -> "_Odds":
+        """`own` is what the referent itself gave to the background."""
+        _, setting, most = background
+        total = setting.total - (own.total if own else 0)
+        strength = most / (total + 1)  # one place says less than several that agree
+        amounts = [
+            amount + strength * setting.pull(one.place, own)
+            for one, amount in zip(self.choice.candidates, self.amounts, strict=True)
+        ]
+        return _Odds(self.choice, amounts, self.whole + strength * total)
+
+    def beliefs(self) -> Beliefs:
+        candidates = self.choice.candidates
+        if self.choice.is_given:
+            return [(candidates[0], 1)]
+        scores = [
+            one.fit * amount / (self.whole if one.is_in_gazetteer else 1)
+            for one, amount in zip(candidates, self.amounts, strict=True)
+        ]
+        # A name that many known places have is likelier to be that of an unknown one too.
+        unlisted = _UNLISTED_IN_AREA if self.choice.within else _UNLISTED * len(scores) ** 0.5
+        total = sum(scores) + unlisted
+        found = [(one, score / total) for one, score in zip(candidates, scores, strict=True)]
+        return sorted(found, key=itemgetter(1), reverse=True)
+
+
+def _odds(choice: Choice, language: str, around: Sequence[_Background]) -> _Odds:
     further = sum(not one.is_in_gazetteer for one in choice.candidates)
-    return [
+    alone = [
         chance_anywhere(one.place, language)
         if one.is_in_gazetteer
         else (_HOMEMADE if one.record and is_homemade(one.record) else _IN_WORLD_FILE) / further
         for one in choice.candidates
     ]
-
-
-def _beliefs(
-    choice: Choice, language: str, around: Sequence[_Background], own: Setting | None = None
-) -> Beliefs:
-    """`own` is what the referent itself gave to the first of `around`."""
-    candidates = choice.candidates
-    if choice.is_given:
-        return [(candidates[0], 1)]
-    chances, whole = _chances_alone(choice, language), 1.0
-    for _, setting, most in around:
-        total = setting.total - (own.total if own else 0)
-        strength = most / (total + 1)  # one place says less than several that agree
-        whole += strength * total
-        for at, one in enumerate(candidates):
-            pull = setting.pull(one.place) - (own.pull(one.place) if own else 0)
-            chances[at] += strength * max(0, pull)
-        own = None
-    scores = [
-        one.fit * chance / (whole if one.is_in_gazetteer else 1)
-        for one, chance in zip(candidates, chances, strict=True)
-    ]
-    # A name that many known places have is likelier to be that of an unknown one too.
-    total = sum(scores) + (_UNLISTED_IN_AREA if choice.within else _UNLISTED * len(scores) ** 0.5)
-    found = [(one, score / total) for one, score in zip(candidates, scores, strict=True)]
-    return sorted(found, key=lambda belief: -belief[1])
+    return reduce(_Odds.given, around, _Odds(choice, alone))
 
 
 def _likely(beliefs: Beliefs) -> Beliefs:
@@ -92,15 +101,17 @@ def _weigh(
     choices: Sequence[Choice], language: str, around: list[_Background]
 ) -> tuple[list[Beliefs], list[_Background]]:
     """Each referent's likely places are evidence for the others. Also gives all that counted."""
-    beliefs, counted = [_beliefs(choice, language, around) for choice in choices], around
+    odds = [_odds(choice, language, around) for choice in choices]
+    beliefs, counted = [one.beliefs() for one in odds], around
     for _ in range(_ROUNDS if len(choices) > 1 else 0):
         settings = [
             Setting.of_places((one.place, b) for one, b in some if one.place.radius != NOWHERE)
             for some in map(_likely, beliefs)
         ]
-        counted = [_Background("document", Setting.of_several(settings), _DOCUMENT), *around]
-        pairs = zip(choices, settings, strict=True)
-        beliefs = [_beliefs(choice, language, counted, own) for choice, own in pairs]
+        document = _Background("document", Setting.of_several(settings), _DOCUMENT)
+        pairs = zip(odds, settings, strict=True)
+        beliefs = [one.given(document, own).beliefs() for one, own in pairs]
+        counted = [document, *around]
     return beliefs, counted
 
 
@@ -133,7 +144,7 @@ def _is_settled(choice: Choice, beliefs: Beliefs) -> bool:
 
 def _reason(choice: Choice, best: Candidate, around: Sequence[_Background], language: str) -> str:
     def is_enough(some: Sequence[_Background]) -> bool:
-        first, belief = _beliefs(choice, language, some)[0]
+        first, belief = _odds(choice, language, some).beliefs()[0]
         return first is best and belief >= _SURE
 
     if choice.within:
