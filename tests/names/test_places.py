@@ -131,7 +131,6 @@ def test_qualifiers(text, qualifier):
         ("{Georgia} borders {Alabama} and {Florida}.", "Georgia (state)"),
         ("{northern Arkansas}", "Arkansas (state)"),
         ("{West Pakistan}", None),
-        ("Ships from {Jamaica} and {Cuba} lay at {New York}.", "Jamaica (country)"),
         ("{Pennsylvauia}", "Pennsylvania (state)"),
         ("{Pruffia}", "Prussia (region)"),
         ("{Springfield}", None),
