@@ -1,34 +1,48 @@
-"""The curators' pages, and the corrections that their forms make."""
+"""What a name's page and the curators' pages show. `libner.web.desk` takes their forms."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection
-from starlette.exceptions import HTTPException
+from sqlalchemy import Connection, Row
 
-from libner.index.corrections import curation
-from libner.index.lookup import find_entities
+from libner.index.corrections import choices, curation
+from libner.index.lookup import entities_named, entity_rows, find_entities
 from libner.index.reading_view import ReadingView
 from libner.index.types import entity_types
+from libner.stamps import digest_of
 from libner.web import answers
 from libner.web.answers import Answer
-from libner.web.visit import Fields, Visit
+from libner.web.visit import Fields, Pairs, Visit
 
 _AROUND = 120  # characters on each side of a mention
+_SUGGESTIONS = 10  # on a page
+_LAST_SUGGESTION = 1_000_000
+_MOST_UNDONE = 10
+_KINDS = {"links": True, "merges": False}
 
-Correction = dict[str, Any]
-_SUGGESTIONS = 100
-_NEWEST = 20
+
+def as_seen(entity: Row[Any], keys: Sequence[str] = ("name", "entity", "state")) -> Pairs:
+    """The fields by which a form names an entity, and the state in which it saw it."""
+    seen = f"{entity.type}:{entity.name}", entity.public_id, choices.state_of(entity)
+    return list(zip(keys, seen, strict=True))
 
 
-def _chosen_mention(visit: Visit, index: Connection, entity: Answer) -> Answer | None:
+def confined_by(fields: Fields) -> curation.Within:
+    """Documents are given by their ids, with spaces between."""
+    documents = fields.text("documents").split()
+    collection = None if documents else fields.text("collection") or None
+    start, spelling = fields.number("start", least=0), fields.text("spelling") or None
+    return curation.Within(collection, documents, start, spelling)
+
+
+def _chosen_mention(visit: Visit, index: Connection, entity: Row[Any]) -> Answer | None:
     """The one that a curator clicked on in the reading view."""
     view, at = ReadingView.of(index, visit.fields.text("document")), visit.fields.number("at", 0)
     if not (view and view.parts and at is not None):
         return None
     part = view.part(view.part_at(at))
     for mention in part["mentions"]:
-        if (mention["start"], mention["name"]) == (at, entity["name"]):
+        if (mention["start"], mention["type"], mention["name"]) == (at, entity.type, entity.name):
             first, last = at - part["start"], mention["end"] - part["start"]
             start = max(0, first - _AROUND)
             quoted = {"snippet": part["text"][start : last + _AROUND], "offset": at}
@@ -41,83 +55,98 @@ def _chosen_mention(visit: Visit, index: Connection, entity: Answer) -> Answer |
     return None
 
 
+def _selection(visit: Visit, index: Connection, entity: Row[Any]) -> Answer:
+    """The mentions on which the page's forms act."""
+    if chosen := _chosen_mention(visit, index, entity):
+        pairs = [("documents", chosen["id"]), ("start", str(chosen["start"]))]
+    else:
+        ticked = " ".join(visit.request.query_params.getlist("documents"))
+        pairs = Fields([*visit.fields.kept("collection", "spelling"), ("documents", ticked)]).pairs
+    within = confined_by(Fields(pairs))
+    mentions, documents = choices.extent(index, entity, within)
+    counts = {"mentions": mentions, "documents": documents}
+    return {"chosen": chosen, "pairs": pairs, "within": within, **counts}
+
+
 def entity(visit: Visit, index: Connection) -> Answer:
-    answer = answers.entity(visit, index)
+    typed = visit.fields.required("name")
+    found = entity_rows(index, find_entities(index, typed))
+    if len(found) > 1:
+        return {"name": typed, "bearers": found}
+    answer, [own] = answers.entity(visit, index), found
+    answer |= {"bearers": None, "namesakes": choices.namesakes(index, own)}
     if visit.is_curator:
-        name = f"{answer['type']}:{answer['name']}"
-        answer["types"] = entity_types(index)
-        answer["suggestions"] = curation.suggestions(index, limit=10, name=name)
-        answer["chosen"] = _chosen_mention(visit, index, answer)
+        suggested = curation.suggestions(index, None, _SUGGESTIONS, own.public_id, False)
+        suggested += curation.suggestions(index, None, 1, own.public_id, True, public=True)
+        answer |= {
+            "types": entity_types(index),
+            "seen": as_seen(own),
+            "is_linked": bool(own.authority or own.latitude is not None),
+            "ways": choices.ways_to_confine(index, own),
+            "selection": _selection(visit, index, own),
+            "suggestions": [_to_judge(index, row) for row in suggested],
+        }
     return answer
 
 
-def _number(form: Fields, key: str) -> int:
-    form.required(key)
-    return form.number(key, least=0) or 0
-
-
-_ACTIONS: dict[str, Callable[[Connection, Fields], list[Correction]]] = {
-    "merge": lambda c, f: curation.merge(c, [f.required("name")], f.required("into")),
-    "rename": lambda c, f: curation.rename(c, f.required("name"), f.required("new_name")),
-    "retype": lambda c, f: curation.retype(c, f.required("name"), f.required("new_type")),
-    "block": lambda c, f: curation.block(c, [f.required("name")]),
-    "authority": lambda c, f: curation.set_authority(c, f.required("name"), f.required("uri")),
-    "reject": lambda c, f: curation.reject(c, f.required("document"), _number(f, "start")),
-    "add": lambda c, f: curation.add_names(c, [f"{f.required('type')}:{f.required('name')}"]),
-    "undo": lambda c, f: curation.undo(c, [_number(f, "id")], f.text("made")),
-}
-
-
-def correct(visit: Visit, index: Connection, form: Fields) -> str:
-    """Give the address to go on to."""
-    action = form.text("action")
-    if action not in _ACTIONS:
-        raise HTTPException(400, f"The action must be one of {', '.join(_ACTIONS)}.")
-    made = _ACTIONS[action](index, form)
-    if action == "undo":
-        return visit.url("corrections", done="undo")
-    last = made[-1] if made else {}
-    done = last.get("id", "nothing")
-    if form.text("back") == "suggestions":
-        return visit.url("suggestions", type=form.text("type"), done=done)
-    if form.text("back") == "document" and last.get("document"):
-        return (
-            visit.url(f"documents/{last['document']}", at=form.text("start"), done=done) + "#here"
-        )
-    kind, name = (last.get(f"new_{key}") or last.get(key) for key in ("type", "name"))
-    result = f"{kind}:{name}" if last and action != "reject" else form.text("name")
-    if len(find_entities(index, result)) == 1:
-        return visit.url("entity", form.kept("page", "limit"), name=result, done=done)
-    return visit.url("corrections", done=done)
-
-
-def _shown(index: Connection, correction: Correction) -> Answer:
-    """A rejection keeps the words round its mention, which may be from a restricted text."""
+def shown_correction(index: Connection, correction: Answer) -> Answer:
+    """A correction of one mention keeps the words round it, which may be from a restricted text."""
     view = ReadingView.of(index, correction["document"]) if correction["document"] else None
     if not (view and view.parts):
         correction = correction | {"before": None, "after": None}
     return correction | {"about": view and view.about}
 
 
-def just_done(visit: Visit, index: Connection) -> Answer | None:
-    """The correction that the last form made. The address has only its id, to forge no message."""
-    done = visit.fields.text("done")
-    newest = curation.list_corrections(index, limit=_NEWEST) if done else []
-    return next((_shown(index, row) for row in newest if str(row["id"]) == done), None)
-
-
 def corrections(visit: Visit, index: Connection) -> Answer:
-    paging = visit.fields.paging(50)
+    paging, name = visit.fields.paging(50), visit.fields.text("name") or None
     end = paging["page"] * paging["limit"]
-    newest = curation.list_corrections(index, visit.fields.text("name") or None, end + 1)[::-1]
-    shown = [_shown(index, row) for row in newest[end - paging["limit"] : end]]
+    newest = curation.list_corrections(index, name, end + 1)[::-1]
+    undone = [] if name or paging["page"] > 1 else curation.list_undone(index, limit=_MOST_UNDONE)
     return paging | {
         "has_more": len(newest) > end,
-        "corrections": shown,
+        "corrections": [
+            shown_correction(index, row) for row in newest[end - paging["limit"] : end]
+        ],
+        "undone": [shown_correction(index, row) for row in reversed(undone)],
         "types": entity_types(index),
     }
 
 
+def _key(suggestion: Answer) -> str:
+    return digest_of(*(suggestion[field] for field in ("type", "name", "new_type", "new_name")))
+
+
+def _to_judge(index: Connection, suggestion: Answer) -> Answer:
+    sides = []
+    for kind, name in (("type", "name"), ("new_type", "new_name")):
+        if suggestion[name]:
+            typed = f"{suggestion[kind]}:{suggestion[name]}"
+            own = entity_rows(index, entities_named(index, typed))[0]
+            sides.append(
+                {
+                    "entity": own,
+                    "sample": choices.sample(index, own),
+                    "as_source": as_seen(own),
+                    "as_target": as_seen(own, ("into", "into_entity", "into_state")),
+                }
+            )
+    return suggestion | {"sides": sides}
+
+
 def suggestions(visit: Visit, index: Connection) -> Answer:
-    found = curation.suggestions(index, visit.fields.text("type") or None, _SUGGESTIONS)
-    return {"suggestions": found, "types": entity_types(index)}
+    """The place in the queue is the suggestion `then`, if that is still in it, or else `at`."""
+    fields = visit.fields
+    at = fields.number("at", least=0, most=_LAST_SUGGESTION) or 0
+    kind, links = fields.text("type") or None, _KINDS.get(fields.text("only"))
+    found = curation.suggestions(index, kind, at + 3 * _SUGGESTIONS, None, links, public=True)
+    keys, then = list(map(_key, found)), fields.text("then")
+    at = keys.index(then) if then in keys[: at + _SUGGESTIONS] else max(0, min(at, len(keys) - 1))
+    first, following = at - at % _SUGGESTIONS, [*keys[1:], None]
+    page = range(first, min(first + _SUGGESTIONS, len(found)))
+    return {
+        "suggestions": [_to_judge(index, found[n]) | {"at": n, "then": following[n]} for n in page],
+        "current": at,
+        "earlier": first - _SUGGESTIONS if first else None,
+        "later": page.stop if page.stop < len(found) else None,
+        "types": entity_types(index),
+    }

@@ -13,6 +13,12 @@ from libner.printing import is_time
 _TYPES = {"PER": "People", "LOC": "Places", "ORG": "Organisations", "MISC": "Other names"}
 _OTHER_STYLES = 5
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-0?(\d+))?")
+_COMMAND_ADVICE = re.compile(r"(?:: |, or | \()[^:,(`']*(?:`libner |`reject`|--type)[^']*$")
+
+
+def without_commands(message: str) -> str:
+    """An error's last clause may name a command, which is of no use in a browser."""
+    return _COMMAND_ADVICE.sub(".", message)
 
 
 def type_label(kind: str) -> str:

@@ -23,7 +23,8 @@ from libner.errors import LibnerError
 from libner.index.database import open_index
 from libner.web import answers, curating, pages, reconciliation
 from libner.web.answers import Answer
-from libner.web.curating import corrections, just_done, suggestions
+from libner.web.curating import corrections, suggestions
+from libner.web.desk import Desk
 from libner.web.rendering import Download, error_response, page
 from libner.web.site import Curators, Site
 from libner.web.visit import Fields, Visit
@@ -41,6 +42,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",  # a correction or a restriction shows at once
+    "Vary": "Cookie",  # or Back would show a curator's page after signing out
 }
 
 
@@ -50,7 +52,7 @@ async def _form(request: Request) -> Fields:
 
 class _Endpoints:
     def __init__(self, site: Site) -> None:
-        self._site, self._curators = site, Curators(site)
+        self._site, self._curators, self._desk = site, Curators(site), Desk()
 
     def _visit(self, request: Request, must_edit: bool = False) -> Visit:
         is_curator = self._curators.admits(request)
@@ -72,7 +74,7 @@ class _Endpoints:
             visit = self._visit(request, must_edit)
             with visit.index() as index:
                 values = view(visit, index)
-                values["done"] = visit.is_curator and just_done(visit, index)
+                values["done"] = visit.is_curator and self._desk.just_done(visit, index)
             return page(visit, view.__name__, values)
 
         return endpoint
@@ -100,26 +102,27 @@ class _Endpoints:
 
     async def correct(self, request: Request) -> Response:
         visit, form = self._visit(request, must_edit=True), await _form(request)
-
-        def apply() -> str:
-            with visit.index() as index:
-                return curating.correct(visit, index, form)
-
-        return RedirectResponse(await run_in_threadpool(apply), 303)
+        return await run_in_threadpool(self._desk.take, visit, form)
 
     async def sign_in(self, request: Request) -> Response:
         visit = self._visit(request)
+        fields = await _form(request) if request.method == "POST" else visit.fields
+        values = {"next": fields.text("next"), "refusal": None}
         if request.method != "POST":
-            return page(visit, "sign_in", {"is_refused": False})
-        if not self._curators.is_secret((await _form(request)).text("secret")):
-            return page(visit, "sign_in", {"is_refused": True}, 403)
-        response = RedirectResponse(visit.url("corrections"), 303)
-        self._curators.sign_in(response)
+            return page(visit, "sign_in", values)
+        try:
+            await self._curators.check(fields.text("secret"))
+        except HTTPException as error:
+            return page(visit, "sign_in", values | {"refusal": error.detail}, error.status_code)
+        onward = visit.page_at(fields.text("next")) or ("corrections", [])
+        response = RedirectResponse(visit.url(*onward), 303)
+        self._curators.sign_in(request, response)
         return response
 
     def sign_out(self, request: Request) -> Response:
-        self._curators.sign_out(request)
-        return RedirectResponse(self._visit(request).url(), 303)
+        response = RedirectResponse(self._visit(request).url(), 303)
+        self._curators.sign_out(request, response)
+        return response
 
     def error(self, request: Request, error: Exception) -> Response:
         if not isinstance(error, HTTPException):

@@ -1,5 +1,6 @@
 """How a site is set up: its index, its addresses, and who may edit."""
 
+import asyncio
 import hmac
 import re
 import secrets
@@ -8,10 +9,12 @@ import time
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from libner.errors import LibnerError
+from libner.stamps import digest_of
 
 SECRET_VARIABLE = "LIBNER_EDIT_SECRET"
 _SHORTEST_SECRET = 16
@@ -20,6 +23,8 @@ _PUBLIC_URL = rf"(?P<origin>https?://{_HOST})(?P<prefix>(?:/[\w~-][\w.~-]*)*)/?"
 
 _COOKIE = "libner_curator"
 _SECONDS_SIGNED_IN = 12 * 3600
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 4.0  # seconds, after a wrong secret
+_MOST_WAITING = 5
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
@@ -87,23 +92,58 @@ class Curators:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._expiries: dict[str, float] = {}
+        self._turn, self._waiting, self._pause = asyncio.Lock(), 0, _FIRST_PAUSE
+
+    def _cookie(self, request: Request) -> str:
+        """A browser sends a host's cookies to all its ports."""
+        _, port = request.scope["server"]
+        return f"{_COOKIE}_{digest_of(self._site.public_url, port)[:8]}"
 
     def admits(self, request: Request) -> bool:
         if not self._site.edit:
             return False
         if not self._site.secret:  # through a proxy, the whole world comes from loopback
             return not any(header in request.headers for header in _PROXY_HEADERS)
-        return self._expiries.get(request.cookies.get(_COOKIE, ""), 0) > time.time()
+        return self._expiries.get(request.cookies.get(self._cookie(request), ""), 0) > time.time()
 
-    def is_secret(self, typed: str) -> bool:
+    def _is_secret(self, typed: str) -> bool:
         given, known = (text.encode(errors="replace") for text in (typed, self._site.secret or ""))
         return bool(known) and hmac.compare_digest(given.strip(), known)
 
-    def sign_in(self, response: Response) -> None:
+    async def check(self, typed: str) -> None:
+        """All attempts take turns, since behind a proxy they come from one address."""
+        if self._waiting >= _MOST_WAITING:
+            raise HTTPException(429, "Too many are trying to sign in: try again in a minute.")
+        self._waiting += 1
+        try:
+            async with self._turn:
+                if not self._is_secret(typed):
+                    await asyncio.sleep(self._pause)
+                    self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+                    raise HTTPException(403, "That is not the secret.")
+                self._pause = _FIRST_PAUSE
+        finally:
+            self._waiting -= 1
+
+    def _end_session(self, request: Request) -> None:
+        self._expiries.pop(request.cookies.get(self._cookie(request), ""), None)
+
+    def _set_cookie(self, request: Request, response: Response, session: str) -> None:
+        response.set_cookie(
+            self._cookie(request),
+            session,
+            max_age=None if session else 0,
+            path=f"{self._site.prefix}/",
+            secure=self._site.is_https,
+            httponly=True,
+        )
+
+    def sign_in(self, request: Request, response: Response) -> None:
+        self._end_session(request)
         session = secrets.token_urlsafe(32)
         self._expiries[session] = time.time() + _SECONDS_SIGNED_IN
-        path, secure = f"{self._site.prefix}/", self._site.is_https
-        response.set_cookie(_COOKIE, session, path=path, secure=secure, httponly=True)
+        self._set_cookie(request, response, session)
 
-    def sign_out(self, request: Request) -> None:
-        self._expiries.pop(request.cookies.get(_COOKIE, ""), None)
+    def sign_out(self, request: Request, response: Response) -> None:
+        self._end_session(request)
+        self._set_cookie(request, response, "")

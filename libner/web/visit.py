@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from sqlalchemy import Connection
 from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from libner.errors import LibnerError
+from libner.errors import IndexBusyError, LibnerError
 from libner.index.bulk import storable
 from libner.index.database import open_index
 from libner.index.search import SearchQuery
@@ -30,6 +30,7 @@ _LISTS = {
 }
 _SINGLE = {"q": "words", "type": "type", "from": "date_from", "to": "date_to"}
 FILTERS = (*_SINGLE, *_LISTS, "min_score")
+_SECONDS_FOR_LOCK = 4
 _MOST_ROWS = 200
 _LAST_PAGE = 1_000_000
 _LARGEST_NUMBER = 2**31 - 1  # what a database column holds
@@ -83,11 +84,15 @@ class Visit:
         """What is wrong with a request goes to the visitor; what is wrong with the index, which
         names its place, only to the log."""
         try:
-            with open_index(self.site.db) as connection:
+            with open_index(self.site.db, _SECONDS_FOR_LOCK) as connection:
                 try:
                     yield connection
                 except LibnerError as error:
                     raise HTTPException(400, str(error)) from error
+        except IndexBusyError as error:
+            logging.getLogger("uvicorn.error").warning("%s", error)
+            busy = "The index is busy with another change: try again in a moment."
+            raise HTTPException(503, busy, {"Retry-After": "10"}) from error
         except LibnerError as error:
             logging.getLogger("uvicorn.error").error("%s", error)
             raise HTTPException(503, "The index cannot be used just now: try later.") from error
@@ -110,6 +115,20 @@ class Visit:
         wanted = [*(pair for pair in pairs if pair[0] not in changes), *changes.items()]
         query = urlencode([pair for pair in wanted if pair[1] not in (None, "")], safe=":")
         return f"{self.site.prefix}/{path}{query and '?'}{query}"
+
+    def here(self, *without: str, **changes: Any) -> str:
+        """This page's address within the site, for a form to come back to."""
+        path, prefix = self.request.scope["path"], self.site.prefix
+        path = path.removeprefix(prefix) if f"{path}/".startswith(f"{prefix}/") else path
+        sent = self.request.query_params.multi_items()
+        pairs = [pair for pair in sent if pair[0] not in ("done", *without)]
+        return self.url(path[1:], pairs, **changes).removeprefix(prefix)
+
+    def page_at(self, address: str) -> tuple[str, Pairs] | None:
+        """The path and fields of what `here` gave. They lead nowhere but into this site."""
+        path, _, query = address.partition("?")
+        is_plain = re.fullmatch(r"/(?:[\w-]+(?:/[\w-]+)*)?", path, re.ASCII)
+        return (path[1:], parse_qsl(query)) if is_plain else None
 
     def narrowed(self, key: str, value: str) -> str:
         return self.url("", dict.fromkeys([*self.filters(), (key, value)]))
