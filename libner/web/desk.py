@@ -86,7 +86,7 @@ _ACTIONS: dict[str, Callable[[Connection, Fields], list[Answer]]] = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class _NotDoneError(Exception):
     """Nothing was changed. With `effects` it is a question, and `confirmed` answers it."""
 
