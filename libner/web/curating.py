@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row
 from libner.index.corrections import choices, curation
 from libner.index.lookup import entities_named, entity_rows, find_entities
 from libner.index.reading_view import ReadingView
-from libner.index.types import entity_types
+from libner.index.types import entity_types, split_type
 from libner.stamps import digest_of
 from libner.web import answers
 from libner.web.answers import Answer
@@ -72,7 +72,7 @@ def entity(visit: Visit, index: Connection) -> Answer:
     typed = visit.fields.required("name")
     found = entity_rows(index, find_entities(index, typed))
     if len(found) > 1:
-        return {"name": typed, "bearers": found}
+        return {"name": split_type(typed, entity_types(index))[1], "bearers": found}
     answer, [own] = answers.entity(visit, index), found
     answer |= {"bearers": None, "namesakes": choices.namesakes(index, own)}
     if visit.is_curator:
@@ -134,17 +134,21 @@ def _to_judge(index: Connection, suggestion: Answer) -> Answer:
 
 
 def suggestions(visit: Visit, index: Connection) -> Answer:
-    """The place in the queue is the suggestion `then`, if that is still in it, or else `at`."""
+    """The place in the queue is the suggestion `this`, or else `then`, or else the number `at`."""
     fields = visit.fields
     at = fields.number("at", least=0, most=_LAST_SUGGESTION) or 0
     kind, links = fields.text("type") or None, _KINDS.get(fields.text("only"))
     found = curation.suggestions(index, kind, at + 3 * _SUGGESTIONS, None, links, public=True)
-    keys, then = list(map(_key, found)), fields.text("then")
-    at = keys.index(then) if then in keys[: at + _SUGGESTIONS] else max(0, min(at, len(keys) - 1))
+    keys = list(map(_key, found))
+    near = [
+        keys.index(key) for key in fields.all("this", "then") if key in keys[: at + _SUGGESTIONS]
+    ]
+    at = near[0] if near else max(0, min(at, len(keys) - 1))
     first, following = at - at % _SUGGESTIONS, [*keys[1:], None]
     page = range(first, min(first + _SUGGESTIONS, len(found)))
+    places = {n: {"at": n, "this": keys[n], "then": following[n]} for n in page}
     return {
-        "suggestions": [_to_judge(index, found[n]) | {"at": n, "then": following[n]} for n in page],
+        "suggestions": [_to_judge(index, found[n]) | places[n] for n in page],
         "current": at,
         "earlier": first - _SUGGESTIONS if first else None,
         "later": page.stop if page.stop < len(found) else None,

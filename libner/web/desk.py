@@ -252,8 +252,6 @@ def _page_again(visit: Visit, form: Fields, trouble: _NotDoneError) -> Response:
         return page(again, path, values | {"done": None, "trouble": told}, trouble.status)
 
     path, pairs = _origin(visit, form)
-    if path == "suggestions":  # at the suggestion itself, not at the one after it
-        pairs = [pair for pair in pairs if pair[0] != "then"]
     if path in _VIEWS:
         try:
             return shown(path, pairs, form.text("form") if trouble.keeps_input else None)

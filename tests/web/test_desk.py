@@ -46,7 +46,7 @@ def opened(site, name, **fields):
 
 
 def filled(page, button, **typed):
-    return dict(page.xpath(f"//form[button='{button}']")[0].form_values()) | typed
+    return dict(page.xpath(f"//form[.//button='{button}']")[0].form_values()) | typed
 
 
 def press(site, page, button, status=200, **typed):
@@ -204,21 +204,22 @@ def test_the_queue_has_no_end_at_a_hundred_and_keeps_its_place(serve, sqlite_db)
 
     def current(page):
         [row] = page.xpath("//li[@id='here']")
-        return words(row.find("span")), row.xpath(".//a/bdi/text()")
+        assert int(words(row.find("span")).split()[1]) > 100
+        return row.xpath(".//a/bdi/text()")
 
     def judge(page, button):
         [form] = page.xpath(f"//li[@id='here']//form[button='{button}']")
         return parsed(correct(site, **dict(form.form_values())))
 
-    page = parsed(site.get("/suggestions?at=109"))
+    page = parsed(site.get("/suggestions?at=115"))
     for button in ("Accept", "Turn round", "Turn down"):
         [skip] = page.xpath("//li[@id='here']//a[.='Skip']/@href")
-        (_, pair), (_, following) = current(page), current(parsed(site.get(skip)))
+        pair, following = current(page), current(parsed(site.get(skip)))
         page = judge(page, button)
-        assert current(page) == ("No. 110", following)
+        assert current(page) == following
         left = [f"PER:{name}" in names(site, prefix=name) for name in pair]
         assert left == [button != "Accept", button != "Turn round"]
-    assert current(press(site, page, "Undo")) == ("No. 110", pair)
+    assert current(press(site, page, "Undo")) == pair
     assert "last suggestion" in words(parsed(site.get("/suggestions?at=99999")))
 
 

@@ -108,7 +108,11 @@ def sample(connection: Connection, entity: Row[Any]) -> dict[str, Any] | None:
     ).one()
     start = max(0, first - _AROUND)
     text = text_between(connection, document, start, last + _AROUND)
-    return {"snippet": f"…{text}…", "highlights": [(first - start + 1, last - start + 1)]}
+    before, after = text[: first - start], text[last - start :]
+    before = f"…{before.partition(' ')[2]}" if start else before
+    after = f"{after.rpartition(' ')[0]}…" if len(after) == _AROUND else after
+    snippet = before + text[first - start : last - start] + after
+    return {"snippet": snippet, "highlights": [(len(before), len(before) + last - first)]}
 
 
 def namesakes(connection: Connection, entity: Row[Any]) -> Rows:
