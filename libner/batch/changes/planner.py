@@ -62,6 +62,17 @@ def _paired(
         row = next(rows, None)
 
 
+def _age(
+    todays_model: str, model: str | None, version: int | None, formats: str | None
+) -> tuple[bool, bool]:
+    """Whether a file is out of date, and whether it awaits a privacy fix."""
+    is_old, names = model not in (None, todays_model), formats.split(",") if formats else []
+    if version == READER_VERSION:
+        return is_old, False
+    is_old |= not names or is_before(CHANGED_IN, version, names)
+    return is_old, is_before(PRIVACY_FIXED_IN, version, names)
+
+
 class _Heirs:
     """Gives a file that was away, or has a new name, the options that it had."""
 
@@ -97,7 +108,8 @@ class _Heirs:
 
 class Planner:
     def __init__(self, plan: Plan, settings: RunSettings, model: str, report: Report) -> None:
-        self._plan, self._settings, self._model, self._report = plan, settings, model, report
+        self._plan, self._settings, self._report = plan, settings, report
+        self._age = cache(partial(_age, model))  # millions of files have a few ages between them
         self._held: dict[int, int] = {}  # files with content in the run's scope, by collection
         self._emptied: Counter[int] = Counter()  # of those, the ones cut down to no bytes
         self._described: list[str] = []  # files that `--metadata` has a row for
@@ -120,10 +132,9 @@ class Planner:
             entries = scope.entries(self._settings.selection, roots)
             prefix = commonprefix(list(scope.tops))  # noqa: RUF071 (by letters, as ranges go)
             due = self.ocr.due_files(index, key)
-            rows = (
-                r._replace(stamp=None) if r.id in due else r
-                for r in known_files(index, key, prefix)
-            )
+            rows = known_files(index, key, prefix)
+            if due:
+                rows = (row._replace(stamp=None) if row.id in due else row for row in rows)
             pairs = _paired((entry for entry in entries if entry.path not in ours), rows)
             self._plan.note_found(key, self._differences(scope, pairs))
             for entry, reason, known in self._plan.found(key):
@@ -181,7 +192,8 @@ class Planner:
         if not (entry := file_at(name, str(path))):
             return None
         if known and scope.covers(name) and self._takes(name, known):
-            self._count_unchanged(known, self._is_old(known), -1)
+            is_old, _ = self._age(known.model, known.reader_version, known.formats)
+            self._count_unchanged(known, is_old, -1)
         return self._source(scope, entry, "update" if known else "add", known)
 
     def _differences(
@@ -226,14 +238,16 @@ class Planner:
         """Why the file has to be read, if it has."""
         if not known:
             return "add"
-        stamp, state, is_old = entry.stamp, known.state, self._is_old(known)
+        stamp, state, version = entry.stamp, known.state, known.reader_version
+        is_old, may_leak = self._age(known.model, version, known.formats)
         if known.parts:
             root = str(scope.root)
             stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
-        if (version := known.reader_version) != READER_VERSION:
-            is_raw_mail = was_mail_read_as_text(known.path, version, known.format_names)
-            if is_raw_mail or is_before(PRIVACY_FIXED_IN, version, known.format_names):
-                return "reread" if known.stamp else "update"
+        is_earlier = version != READER_VERSION
+        if may_leak or (
+            is_earlier and was_mail_read_as_text(known.path, version, known.format_names)
+        ):
+            return "reread" if known.stamp else "update"
         if known.message and can_now_be_read(known.message):
             return "refresh"
         if state == "failed":
@@ -248,13 +262,6 @@ class Planner:
             return "update"
         self._count_unchanged(known, is_old)
         return None
-
-    def _is_old(self, known: KnownFile) -> bool:
-        version = known.reader_version
-        return known.model not in (None, self._model) or (
-            version != READER_VERSION
-            and (not known.formats or is_before(CHANGED_IN, version, known.format_names))
-        )
 
     def _count_unchanged(self, known: KnownFile, is_old: bool, files: int = 1) -> None:
         self._report.counts.pass_over(known.path, known.state, files)
