@@ -84,7 +84,9 @@ class SourceFile:
     @property
     def language(self) -> str | None:
         """As far as it is known before the file is read."""
-        return self.options.metadata.get("language") or (self.bundle and self.bundle.language)
+        return self.options.metadata.get("language") or (
+            self.bundle.language if self.bundle else None
+        )
 
     @property
     def readable_bytes(self) -> int:

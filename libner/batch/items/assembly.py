@@ -114,7 +114,8 @@ class Assembly:
         """A file that fails keeps its document, which goes on standing for the others."""
         documents = self._sidecars | {copy.member.path: copy.document for copy in self._copies}
         for path, keeper in self.former_keepers.items():
-            if keeper in self._failed and self._outcomes.pop(path, None):
+            if keeper in self._failed and path in self._outcomes:
+                del self._outcomes[path]
                 state: Literal["copy", "sidecar"] = "copy" if path in self._members else "sidecar"
                 yield path, SetAside(state, (keeper, None), documents.get(path))
 
@@ -134,7 +135,7 @@ class Assembly:
             return
         first = next((path for path, one in sidecars.items() if one.text), None)
         own = None if carrier else first
-        keeper = _place(carrier) if carrier else own and (own, sidecars[own].record)
+        keeper = _place(carrier) if carrier else (own, sidecars[own].record) if own else None
         for path in sidecars.keys() - {own}:
             yield path, SetAside("sidecar", keeper, sidecars[path])
         if own:

@@ -51,9 +51,8 @@ def _bundle(first: SourceFile, contents: _Contents, limits: Limits) -> _Contents
     assembly = Assembly(
         bundle, root, limits, HELD_KINDS if first.holds_back else (), former_keepers
     )
-    given: dict[
-        Path, dict[str, str | None]
-    ] = {}  # by --metadata, to the files that each stands for
+    # What --metadata says of the files that each one stands for.
+    given: dict[Path, dict[str, str | None]] = {}
     for path, content in assembly.of(own_contents()):
         source = sources[path]
         if isinstance(content, Document):
@@ -64,11 +63,11 @@ def _bundle(first: SourceFile, contents: _Contents, limits: Limits) -> _Contents
                 content.state,
                 keeper and id_of(*keeper),
                 text_digest(own.text) if own and content.state == "copy" else None,
-                own and own.format,
+                own.format if own else None,
             )
             if keeper:
                 heir = sources[keeper[0]]
-                heir.replaces += [id_of(path, own and own.record), *source.replaces]
+                heir.replaces += [id_of(path, own.record if own else None), *source.replaces]
                 given[heir.path] = source.options.metadata | given.get(heir.path, {})
             content = Outcome("indexed", digest=source.digest() if keeper else None)
         yield source, content

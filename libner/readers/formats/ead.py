@@ -113,7 +113,7 @@ def _sections(source: Source, root: Element) -> dict[Element | None, Section]:
 def _containers(did: Element, by_id: dict[str | None, Element]) -> list[_Container]:
     own = did.findall("container")
     outer = by_id.get(own[0].get("parent", "")) if own else None
-    found = []
+    found: list[_Container] = []
     for container in own if outer is None or outer in own else [outer, *own]:
         kind = container.get("type") or container.get("localtype") or container.get("label") or ""
         kinds, number = re.findall(r"[^\W\d_]+", kind.lower()), text_of(container)

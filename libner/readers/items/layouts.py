@@ -193,16 +193,16 @@ class _Grouper:
         named = [path for path in named if is_dspace or not path.name.startswith("metadata_")]
         own = self._records(p for p in named if filenames.speaks_for_folder(p.name, folder))
         others = [path for path in paths if path not in own and path not in self.found.damaged]
-        if own and not is_dspace and not self._are_unambiguous(own, others):
+        if is_dspace:
+            return [self._dspace_item(others, own)]
+        if own and not self._are_unambiguous(own, others):
             own, others = {}, paths
         families = [self._family(family) for family in _by(_stem, others)]
-        if not (own or is_dspace):
+        if not own:
             return families
         inner = [item for item in families if item.sidecars]
         if len(inner) == 1 and len(families) <= _MOST_WORKS:  # one more record of the same item
             own, inner = own | inner[0].sidecars, []
-        if is_dspace:
-            return [self._dspace_item([path for path in others if path not in own], own)]
         rest = [p for item in families if not (inner and item.sidecars) for p in item.paths]
         return [*inner, _Item(rest, own)]
 

@@ -54,6 +54,10 @@ def read_record(source: Source) -> Document | None:
         return None
     except OSError as error:
         raise UnreadableError(f"it cannot be read ({error.strerror})") from error
+    except UnreadableError:
+        raise
+    except Exception as error:  # a fault of ours must not cost the rest of the night
+        raise UnreadableError(f"the reader failed ({error!r:.200}); please report it") from error
 
 
 def _handle_record(source: Source) -> Document | None:

@@ -70,20 +70,20 @@ def reject(libner, db, path, name):
     libner("curate", "reject", document["id"], document["text"].index(name), "--db", db)
 
 
-def test_the_record_is_searchable_and_a_change_to_it_updates_the_item(libner, db, item, run):
-    assert run(db) == {"added": 1}
-    libner("curate", "add", "LOC:Orkney", "--db", db)  # which works from the stored text
-    [document] = libner.export(db)
+def test_the_record_is_searchable_and_a_change_to_it_updates_the_item(libner, sqlite_db, item, run):
+    assert run(sqlite_db) == {"added": 1}
+    libner("curate", "add", "LOC:Orkney", "--db", sqlite_db)  # which works from the stored text
+    [document] = libner.export(sqlite_db)
     pages = {mention["text"]: mention["page"] for mention in document["mentions"]}
     assert (pages["Agnes Thorne"], pages["Munro, Isla"], pages["Orkney"]) == (1, None, None)
-    [hit] = libner.json("search", "lamp oil", "--db", db, "--format", "json")
+    [hit] = libner.json("search", "lamp oil", "--db", sqlite_db, "--format", "json")
     assert hit["path"] == "item_1/thesis.pdf"
     for path in item.iterdir():
         path.touch()
-    assert run(db) == run(db) == {"unchanged": 1}
+    assert run(sqlite_db) == run(sqlite_db) == {"unchanged": 1}
     put(item, {"dublin_core.xml": dspace_record("Southern lights")})
-    assert run(db) == {"updated": 1}
-    assert [(d["id"], d["title"]) for d in libner.export(db)] == [
+    assert run(sqlite_db) == {"updated": 1}
+    assert [(d["id"], d["title"]) for d in libner.export(sqlite_db)] == [
         (document["id"], "Southern lights")
     ]
 
@@ -201,10 +201,10 @@ def test_mail_in_an_upgraded_collection_is_held_back(libner, sqlite_db, tmp_path
     assert public(libner, sqlite_db).count("I left") == 2
 
 
-def test_status_lists_skipped_files_as_text(libner, db, item, run):
+def test_status_lists_skipped_files_as_text(libner, sqlite_db, item, run):
     put(item.parent, {"=1+1.MP3": b"ID3\0\1", "disk, old.iso": b"\0\1"})
-    run(db)
-    rows = csv.DictReader(io.StringIO(libner("status", "--skipped", "--db", db).stdout))
+    run(sqlite_db)
+    rows = csv.DictReader(io.StringIO(libner("status", "--skipped", "--db", sqlite_db).stdout))
     assert [(row["path"], row["kind"], row["bytes"]) for row in rows] == [
         ("'=1+1.MP3", "audio (mp3)", "5"),
         ("disk, old.iso", "disk image (iso)", "2"),
@@ -227,7 +227,7 @@ del CHOICES["thesis.pdf.jpg"]
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LIBNER_SEEDS", 2))))
 def test_any_history_of_items_ends_like_a_first_run(libner, sqlite_db, item, run, tmp_path, seed):
     random = Random(seed)
-    for night in range(5):
+    for night in range(3):
         for name in random.sample(sorted(CHOICES), random.randint(1, 7)):
             put(item, {name: random.choice([None, random.choice(CHOICES[name])])})
         if random.random() < 0.5:

@@ -1,5 +1,7 @@
 """Which documents come of an item's files."""
 
+from random import Random
+
 import pytest
 
 from libner.batch.reading.extract import extract
@@ -165,3 +167,11 @@ def test_a_bag_without_a_title_overrules_nothing(documents):
     about = [thesis[field] for field in ("title", "container", "identifier")]
     assert about == ["Final draft", "Thorne papers", "MS 4"]
     assert documents({"data/thesis.pdf": None})["data/thesis.txt"]["title"] == "Thorne papers"
+
+
+@pytest.mark.parametrize("name", ["dublin_core.xml", "contents", "handle", "bag-info.txt"])
+def test_damaged_paperwork_costs_no_work(documents, name):
+    files, random = BAG if name in BAG else DSPACE, Random(name)
+    whole = files[name].encode()
+    for content in (b"", whole[: len(whole) // 2], random.randbytes(300), b"\x1f\x8b" + whole):
+        assert any("Agnes" in one["text"] for one in documents(files | {name: content}).values())
