@@ -82,6 +82,8 @@ def read(source: Source) -> Iterator[Document]:
     has_text = bool(document.text) and (has_text or any(found.blocks.values()))
     found.report(source, has_text)
     _report(source, pages, damaged, has_text, found.remedy)
+    if found.blocks and not document.text:
+        raise NoTextError("OCR found no legible text in it", needs_ocr=bool(found.faults))
     yield document
 
 
