@@ -144,6 +144,19 @@ def test_a_copy_of_a_restricted_scan_is_restricted(libner, sqlite_db, book, read
     assert [one["restricted_documents"] for one in status["collections"]] == [1, 1]
 
 
+def test_a_sidecar_gives_the_language_and_a_closed_page_closes_its_book(
+    libner, sqlite_db, book, read
+):
+    (book / "dublin_core.xml").write_text(
+        '<dublin_core><dcvalue element="title">A diary</dcvalue>'
+        '<dcvalue element="language" qualifier="iso">de</dcvalue></dublin_core>'
+    )
+    (book / "contents").write_text("1.png\n2.png\tpermissions:-r 'Staff'\n")
+    libner.annotate(sqlite_db, book.parent, "--ocr")
+    [held] = libner.json("status", "--db", sqlite_db, "--json")["collections"]
+    assert (held["documents"], held["restricted_documents"], read) == (1, 1, ["deu+frk"] * 2)
+
+
 def test_pages_of_low_confidence_are_listed(libner, sqlite_db, book, read):
     upside_down = page("\n".join(["Doctor Seacole sailed toward Crimea"] * 3)).rotate(180)
     (book / "2.png").write_bytes(saved(upside_down))

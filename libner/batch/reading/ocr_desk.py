@@ -19,7 +19,7 @@ from libner.readers.ocr.languages import Languages
 from libner.readers.ocr.tesseract import installed_models
 from libner.tagger.hardware import cpu_count
 
-_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_LOOKS = 0.1
 _PAGES_PER_CORE = 2  # one is read, and one waits
 _NOT_INSTALLED = Unread("Tesseract or its language is not installed")
 

@@ -18,6 +18,7 @@ from libner.readers.items.filenames import (
     DSPACE_LIST,
     DSPACE_RECORD,
 )
+from libner.readers.ocr.folders import IMAGE_NAME
 from libner.readers.overrides import is_metadata_sheet
 from libner.readers.sniffing import kind_of
 from libner.readers.source import Limits, Source, UnreadableError
@@ -249,9 +250,16 @@ class _Grouper:
         is_closed = is_sure and any(
             records.is_closed(self._source_at(path)) for path in (*item.paths, *item.sidecars)
         )
+        # Numbered images make one document, so a closed one closes them all.
+        has_closed_page = any(
+            IMAGE_NAME.search(path.name) and not _may_read(options)
+            for path, options in item.listed.items()
+            if path not in self._wanted
+        )
         for path in item.paths:
             stem, role = filenames.parse(path.name)
             options = item.listed.get(path, {})
+            is_closed_page = has_closed_page and bool(IMAGE_NAME.search(path.name))
             bundle = options.get("bundle", "").upper()
             if bundle == "TEXT":
                 role = "extracted"
@@ -268,7 +276,7 @@ class _Grouper:
                     path,
                     f"{path.parent}/{stem}",
                     role == "extracted" or (is_sure and role == "form"),
-                    is_closed or not _may_read(options),
+                    is_closed or is_closed_page or not _may_read(options),
                     options.get("primary", "").lower() == "true",
                 )
 

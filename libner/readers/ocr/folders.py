@@ -56,6 +56,7 @@ def series_of(stem: str) -> tuple[tuple[str, str], tuple[int, str]]:
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.leaders: dict[tuple[str, str], Path | None] = {}  # of `series`, as they are found
         self._files: list[str] = []
         self._folders: list[str] = []
         try:

@@ -190,8 +190,9 @@ class Series:
         self._image, self._name = image, image.path.name
         self._folder = folder_at(_place(image)[0].parent)
         stem = stem_of(self._name)
-        key, place = series_of(stem)
-        self._stems = self._folder.series.get(key, []) if IMAGE_NAME.search(self._name) else []
+        self._key, place = series_of(stem)
+        is_listed = IMAGE_NAME.search(self._name)
+        self._stems = self._folder.series.get(self._key, []) if is_listed else []
         self._at = bisect_left(self._stems, (place, stem), key=lambda s: (series_of(s)[1], s))
 
     def _forms(self, stem: str) -> list[Source]:
@@ -201,8 +202,13 @@ class Series:
         best = self._forms(stem)[0]
         return not text_beside(best) and _page_count(best) == 1
 
-    def leader(self) -> Source | None:
-        return next((self._forms(stem)[0] for stem in self._stems if self._can_lead(stem)), None)
+    def leader(self) -> Path | None:
+        """Looked for once, though each of a thousand new pages may ask."""
+        leaders = self._folder.leaders
+        if self._key not in leaders:
+            able = (self._forms(stem)[0].path for stem in self._stems if self._can_lead(stem))
+            leaders[self._key] = next(able, None)
+        return leaders[self._key]
 
     def pages(self) -> list[list[Source]]:
         """The forms of each page that this image stands for."""
@@ -227,9 +233,8 @@ def affected_by(path: Path, root: Path, limits: Limits) -> list[Path]:
     """The files that may give other documents now that this one has come or gone."""
     source = Source(path, root, limits, warn=lambda _: None)
     if IMAGE_NAME.search(path.name):
-        text = text_beside(source)
-        found = [text] if text else [one.path for one in [Series(source).leader()] if one]
-        return [other for other in found if other != path]
+        owner = text_beside(source) or Series(source).leader()
+        return [owner] if owner and owner != path else []
     if not MARKUP_NAME.search(path.name):
         return []
     named = (_file_named(source, reference) for reference in set(_references_in(source)))
@@ -239,4 +244,4 @@ def affected_by(path: Path, root: Path, limits: Limits) -> list[Path]:
         return [image for folder in near for image in _without_text(folder, root, limits)]
     series = {(one.parent, series_of(stem_of(one.name))[0]): one for one in images}
     leaders = (Series(_at(source, image)).leader() for image in series.values())
-    return sorted(images | {leader.path for leader in leaders if leader})
+    return sorted(images.union(filter(None, leaders)))

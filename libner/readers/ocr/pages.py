@@ -78,8 +78,11 @@ def read_images(
     source: Source, files: Sequence[ImageFile], language: str | None, script: str | None
 ) -> tuple[list[Sheet], Recognition]:
     """A sheet for each page of these files, which is empty if the page was not read."""
+    if not (source.ocr and files):
+        return [Sheet(file.number) for file in files], Recognition(remedy=ASK_FOR_OCR)
     sheets: list[Sheet] = []
     faults: dict[int, str] = {}
+    names: dict[int, str] = {}  # of each page's file
 
     def scans() -> Iterator[Scan]:
         from libner.readers.ocr.pictures import frames_of, scans_of
@@ -102,9 +105,6 @@ def read_images(
             names.update((sheet.number, file.source.path.name) for sheet in sheets[len(names) :])
             source.limits.check_pages(len(sheets))
 
-    names: dict[int, str] = {}
-    if not (source.ocr and files):
-        return [Sheet(file.number) for file in files], Recognition(remedy=ASK_FOR_OCR)
     found = recognise(source, scans(), language, script)
     found.faults = {
         number: fault if names[number] == source.path.name else f"{names[number]!a}: {fault}"

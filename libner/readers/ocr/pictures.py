@@ -1,5 +1,6 @@
 """Image files as Tesseract reads them best: a page at a time, upright, and dark on white."""
 
+import errno
 import hashlib
 import io
 import struct
@@ -28,8 +29,8 @@ _DAMAGE = (OSError, EOFError, SyntaxError, ValueError, TypeError, LookupError, s
 def _reporting_damage() -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, OverflowError, MemoryError) as error:
-        if getattr(error, "errno", None) not in (None, 22):  # 22 is a seek to nowhere
+    except (*_DAMAGE, ArithmeticError, MemoryError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):  # a seek to nowhere
             raise
         raise UnreadableError("the image is damaged or cut off; copy the file again") from error
 
