@@ -84,9 +84,8 @@ def _of_record(subject: Subject, record: Record) -> tuple[Heading, str]:
     if subject.type == "LOC" and is_of_gazetteer(record):
         if subject.is_catalogued and "(" in subject.name:
             return _made_heading(subject, subject.name), ""
-        return _made_heading(subject, place_heading(record.name, record)), source * bool(
-            record.uris
-        )
+        qualified = place_heading(record.name, record)
+        return _made_heading(subject, qualified), source if record.uris else ""
     heading = _made_heading(subject, record.name)
     is_changed = " ".join(value for _, value in heading.subfields) != record.name
     return heading, "" if is_changed and source in _WITH_HEADINGS else source

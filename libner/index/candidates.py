@@ -11,6 +11,7 @@ from libner.index.bulk import among, storable
 from libner.index.entities import stored_record
 from libner.index.lookup import entities_named, entity_rows, find_entities, top_entities
 from libner.index.tables import entities
+from libner.names import english
 from libner.names.name_parts import life_dates, parts_of
 from libner.names.shown import family_key, fit, unqualified
 from libner.names.spellings import LONGEST, PERSON, is_single, name_of
@@ -30,13 +31,13 @@ class Candidate(NamedTuple):
 
 
 def _is_confirmed(name: str, entity: Entity) -> bool:
-    """Not if the entity lacks the dates or qualifier of `name`, or is only some `Smith`."""
+    """Not if the entity lacks the life dates of `name`, or is only some `Smith`."""
     if _ID.fullmatch(name):
         return True
     record = stored_record(entity.record)
     if entity.type == PERSON and not record and not entity.renamed:
         own = name_of(entity.bare_name, PERSON)
-        if is_single(own.words) and own.key == " ".join(own.words):
+        if is_single(own.words) and own.title not in english.BY_FORENAME:
             return False
     is_dated = entity.type == PERSON and any(life_dates(parts_of(name).dates))
     return not is_dated or name == entity.name or fit(name, record) > 0
@@ -44,9 +45,7 @@ def _is_confirmed(name: str, entity: Entity) -> bool:
 
 def _alike(connection: Connection, name: str, kinds: Sequence[str]) -> list[Candidate]:
     """Among those with most words that begin as the name's do."""
-    words = sorted(
-        {word for word in search_words(name) if word.isalpha()}, key=lambda w: (-len(w), w)
-    )
+    words = sorted(filter(str.isalpha, dict.fromkeys(search_words(name))), key=len, reverse=True)
     tests = [entities.c.words.like(f"% {word[:_STEM]}%") for word in words[:_MOST_WORDS]]
     if not tests:
         return []
@@ -88,10 +87,7 @@ def completions(
 ) -> list[Entity]:
     """As `top_entities` lists them."""
     listed = top_entities(connection, kind, limit, prefix, offset=offset)
-    families = among(
-        connection, entities.c.family_key, {family_key(n["name"], n["type"]) for n in listed}
-    )
-    rows = {
-        (row.type, row.name): row for row in connection.execute(select(entities).where(families))
-    }
+    families = {family_key(one["name"], one["type"]) for one in listed}
+    near = select(entities).where(among(connection, entities.c.family_key, families))
+    rows = {(row.type, row.name): row for row in connection.execute(near)}
     return [rows[name] for one in listed if (name := (one["type"], one["name"])) in rows]

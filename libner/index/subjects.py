@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from libner.documents import DESCRIPTION_FORMATS
 from libner.index.entities import stored_record
+from libner.index.search.identity import HAS_CURATED_URI
 from libner.index.tables import entities, mentions, occurrences, spellings
 from libner.names.identities import rules_out
 from libner.names.records import Record, same_uri_key
@@ -27,7 +28,7 @@ class Background(NamedTuple):
     bare_name: str
     is_renamed: bool
     record: str | None
-    linker: str | None  # the identity that gave the record; None if a curator did
+    has_curated_uri: bool | None
     entity_uri: str | None
     spelling: str
     own_record: str | None  # before any correction
@@ -37,7 +38,8 @@ class Background(NamedTuple):
 
 BACKGROUND = (
     occurrences.c.about,
-    *entities.c["bare_name", "renamed", "record", "identity"],
+    *entities.c["bare_name", "renamed", "record"],
+    HAS_CURATED_URI,
     entities.c.authority.label("entity_uri"),
     spellings.c.spelling,
     spellings.c.record.label("own_record"),
@@ -109,7 +111,7 @@ def _subject(found: list[tuple[Mention, Background]], is_apart: bool, format: st
     uris = [other.file_uri for _, other in found]
     if is_apart:
         name, record, is_renamed = known.spelling, stored_record(known.own_record), False
-    elif not known.linker:
+    elif known.has_curated_uri:
         uris.insert(0, known.entity_uri)
     if record and record.uris and _has_other_dates(name, record):
         name, is_renamed = known.spelling, False

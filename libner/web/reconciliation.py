@@ -65,7 +65,7 @@ def _description(entity: Entity) -> str:
         labels.counted(entity.mentions, "mention"),
         labels.counted(entity.documents, "document"),
     )
-    return "; ".join(filter(None, (record and record.description, " in ".join(counts))))
+    return "; ".join(filter(None, (record.description if record else None, " in ".join(counts))))
 
 
 def _described(entity: Entity) -> Answer:

@@ -111,7 +111,8 @@ def test_an_entity_says_who_it_is_and_why(libner, db):
     assert all(fact in shown for fact in (found["id"], PARIS, "48.85", link["reason"]))
     other = "http://www.wikidata.org/entity/Q90"
     libner("curate", "link", "Paris", other, "--db", db)
-    assert libner.json("entity", "Paris", "--db", db, "--format", "json")["uris"] == [other, PARIS]
+    found = libner.json("entity", "Paris", "--db", db, "--format", "json")
+    assert (found["uris"], found["links"][0]["reason"]) == ([other, PARIS], "by a curator")
 
 
 def test_a_hit_in_a_transcript_has_a_time_and_no_page(export, libner, sqlite_db):

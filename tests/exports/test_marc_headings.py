@@ -13,6 +13,7 @@ from tests.indexes import marked, write_index
 LC = "http://id.loc.gov/authorities/names/n"
 PRESIDENT, COMPOSER = f"{LC}00000001", f"{LC}00000002"
 WIKIDATA, VIAF = "http://www.wikidata.org/entity/Q1", "http://viaf.org/viaf/1"
+PARIS = "https://sws.geonames.org/2988507/"
 
 
 def line(field):
@@ -167,6 +168,16 @@ def test_what_a_file_or_curator_gave_stays_in_0_and_is_not_the_machines(sqlite_d
     ]
     marks = [provenance(record) for record in records(sqlite_db)]
     assert marks == [[None], [None], ["883 1# $a libner name recognition $c 0.70"]]
+
+
+@pytest.mark.parametrize("uri", [PARIS, WIKIDATA])
+def test_a_curators_uri_stays_in_0_where_the_gazetteer_has_the_place_too(db, uri):
+    write_index(db, {"a.txt": "We left [Paris|LOC], France."})
+    with open_index(db) as connection:
+        curation.set_authority(connection, "LOC:Paris", uri)
+    write_index(db, {}, identify=True)
+    [field] = records(db)[0].subjects
+    assert (field["a"], field.get_subfields("0"), field["1"]) == ("Paris (France)", [uri], PARIS)
 
 
 @pytest.mark.parametrize("correction", ["none", "merge", "rename", "link"])

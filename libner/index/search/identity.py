@@ -7,8 +7,12 @@ from sqlalchemy import Connection, distinct, func, select
 from libner.index.entities import stored_record
 from libner.index.search.matching import withheld
 from libner.index.search.query import SearchQuery
-from libner.index.tables import documents, entities, mentions, referents, spellings
+from libner.index.tables import corrections, documents, entities, mentions, referents, spellings
 from libner.names.records import same_uri_key
+
+HAS_CURATED_URI = entities.c.authority.in_(
+    select(corrections.c.authority).where(corrections.c.action != "dismiss")
+).label("has_curated_uri")
 
 _MOST_REASONS = 5
 _ITS_REFERENT = (referents.c.document_id == mentions.c.document_id) & (
@@ -18,7 +22,7 @@ _ITS_REFERENT = (referents.c.document_id == mentions.c.document_id) & (
 
 def identity_of_entity(connection: Connection, key: int, query: SearchQuery) -> dict[str, Any]:
     """A reason may quote its document, so those that the query withholds give none."""
-    entity = connection.execute(select(entities).where(entities.c.id == key)).one()
+    entity = connection.execute(select(entities, HAS_CURATED_URI).where(entities.c.id == key)).one()
     record = stored_record(entity.record)
     theirs = (
         select(mentions.c.authority)
@@ -43,8 +47,10 @@ def identity_of_entity(connection: Connection, key: int, query: SearchQuery) -> 
         )
         links = [dict(row) for row in connection.execute(reasons).mappings()]
         links.sort(key=lambda link: (-link["documents"], link["reason"]))
-    elif entity.authority:
-        links = [{"reason": "by a curator", "confidence": None, "documents": entity.documents}]
+    if entity.has_curated_uri:
+        links.insert(
+            0, {"reason": "by a curator", "confidence": None, "documents": entity.documents}
+        )
     return {
         "id": entity.public_id,
         "uris": list(uris.values()),
