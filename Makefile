@@ -11,8 +11,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 demo: $(INSTALLED)
 	$(BIN)/libner annotate examples/collection --db demo.sqlite
+	$(BIN)/libner authority add examples/authority.csv --db demo.sqlite
 	@for type in PER LOC ORG MISC; do \
-		echo; $(BIN)/libner entities --db demo.sqlite --type $$type --limit 5 || exit; \
+		echo; $(BIN)/libner entities --db demo.sqlite --type $$type --limit 5 --links || exit; \
 	done
 
 test: $(INSTALLED) programs

@@ -39,6 +39,7 @@ _SORTS = ("relevance", "oldest", "newest", "title")
     default="mentions",
     help="`about` ranks what the documents are about, without speakers and creators.",
 )
+@click.option("--links", is_flag=True, help="Add each one's authority URI, position and id.")
 @click.option("--limit", type=options.COUNT, metavar="N", help="Only the first N.")
 @offset_option
 @format_option
@@ -50,6 +51,7 @@ def entities(
     document: str | None,
     within: tuple[str, ...],
     sort: str,
+    links: bool,
     limit: int | None,
     offset: int,
     form: str,
@@ -60,11 +62,11 @@ def entities(
     Example: libner entities --db index.sqlite --type PER --limit 20
     """
     from libner.index.database import open_index
-    from libner.index.lookup import ENTITY_COLUMNS, top_entities
+    from libner.index.lookup import ENTITY_COLUMNS, LINK_COLUMNS, top_entities
 
     with open_index(db) as connection:
-        found = top_entities(connection, kind, limit, prefix, document, offset, sort, within)
-    deliver(format_rows(found, ENTITY_COLUMNS, form), form, output, db)
+        found = top_entities(connection, kind, limit, prefix, document, offset, sort, within, links)
+    deliver(format_rows(found, ENTITY_COLUMNS + LINK_COLUMNS * links, form), form, output, db)
 
 
 @click.command()

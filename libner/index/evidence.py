@@ -8,6 +8,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -56,6 +57,7 @@ def _number(*values: Any) -> int:
     return int(digest_of(*values)[:15], 16)
 
 
+@lru_cache(maxsize=10_000)
 def _topic_ids(home: Home, topic: str) -> dict[str, int]:
     """By scope."""
     if topic.startswith(identities.GIVEN):

@@ -144,8 +144,10 @@ def by_document(rows: Iterable[Passage]) -> Iterator[list[Passage]]:
 
 
 def text_of(connection: Connection, document_id: int) -> str:
-    body = passages_in(document_id) & passages.c.start_offset.is_not(None)
-    return "".join(connection.scalars(select(passages.c.text).where(body).order_by(passages.c.id)))
+    heading = document_id * PASSAGES_PER_DOCUMENT
+    bounds = {"first": heading + 1, "last": heading + PASSAGES_PER_DOCUMENT - 1}
+    rows = connection.execute(_STRETCH, {**bounds, "start": 0, "end": 2**31 - 1})
+    return "".join(row.text for row in rows)
 
 
 def text_between(connection: Connection, document_id: int, start: int, end: int) -> str:

@@ -19,6 +19,7 @@ from libner.names.spellings import name_of
 from libner.names.words import plain_letters, readings, search_words, whole_words
 
 ENTITY_COLUMNS = ("type", "name", "mentions", "documents")
+LINK_COLUMNS = ("authority", "latitude", "longitude", "entity")
 ENTITY_SORTS = ("mentions", "documents", "about")
 _PUBLIC_ID = re.compile("[0-9a-f]{24}")
 _MOST_PREFIX_WORDS, _MOST_ROWS = 20, 2**31 - 1
@@ -209,6 +210,7 @@ def top_entities(
     offset: int = 0,
     sort: str = "mentions",
     within: Sequence[str] = (),
+    links: bool = False,
 ) -> list[dict[str, Any]]:
     """Each word of `prefix` must begin a word of the name. `about` lists subjects only.
 
@@ -233,6 +235,10 @@ def top_entities(
         )
         query = select(*entities.c["type", "name"], *counts.c["mentions", "documents"])
         query = query.join_from(counts, entities, entities.c.id == counts.c.entity_id)
+    if links:
+        query = query.add_columns(
+            *entities.c[LINK_COLUMNS[:3]], entities.c.public_id.label("entity")
+        )
     if kind:
         query = query.where(entities.c.type == type_named(connection, kind))
     if prefix and prefix.strip():

@@ -56,7 +56,10 @@ def authority_file(uri: str) -> str:
 
 def record_with(uri: str, kind: str, authorities: Authorities) -> Record | None:
     record = authorities.with_uri(uri) if authorities else None
-    record = record or (gazetteer.place_with_uri(uri) if kind == PLACE else None)
+    if kind == PLACE and (not record or record.latitude is None):
+        known = filter(None, map(gazetteer.place_with_uri, record.uris if record else [uri]))
+        if place := next(known, None):
+            record = replace(record or place, latitude=place.latitude, longitude=place.longitude)
     return record if record and record.type == kind else None
 
 

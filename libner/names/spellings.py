@@ -170,6 +170,7 @@ def titles_before(text: str, start: int) -> str:
     return found
 
 
+@lru_cache(maxsize=50_000)
 def completion_words(name: str, key: str) -> str:
     """What name completion looks in: St. Louis is found by `st` and by `saint`."""
     return "".join(f" {word}" for word in every_word(f"{name} {key}"))

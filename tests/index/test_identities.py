@@ -214,6 +214,43 @@ def test_a_sheet_means_the_entities_that_it_names(db, tmp_path):
     assert first(db)["composer"] == "John Coolidge Adams"
 
 
+GEONAMES = "https://sws.geonames.org/"
+
+
+def test_places_are_linked_and_one_place_is_one_facet(db, libner):
+    held = {
+        "texas": "A fair at [Paris|LOC], [Texas|LOC].",
+        "france": "From [Paris|LOC], [France|LOC], to the [U.S.|LOC] by sea.",
+        "other": "The [États-Unis|LOC] are the [United States|LOC].",
+    }
+    run(db, held)
+    assert shown(db) == {
+        "texas": ["Paris (Texas)", "Texas"],
+        "france": ["Paris (France)", "France", "United States"],
+        "other": ["United States"] * 2,
+    }
+    assert len(found(db, "LOC:Paris")) == 2 and found(db, "Paris, Texas") == ["Paris (Texas)"]
+    [row] = libner.json("entities", "--prefix", "états", "--links", "--format", "json", "--db", db)
+    assert row["authority"] == f"{GEONAMES}6252001/" and 30 < row["latitude"] < 50
+    libner("curate", "link", "Paris (Texas)", f"{GEONAMES}6942553/", "--db", db)
+    assert first(db)["texas"] == "Paris (Ontario)" and round(first(db, "latitude")["texas"]) == 43
+    libner("curate", "unlink", "Paris", "--document", "france", "--db", db, status=1)
+    libner("curate", "unlink", "Paris (France)", "--db", db)
+    assert first(db, "latitude")["france"] is first(db, "authority")["france"] is None
+
+
+def test_a_correction_from_before_identifying_follows_its_name(db):
+    write_index(db, {"a": "[London|LOC], [England|LOC]", "b": "[Lonclon|LOC]", "c": "[U.S|LOC]"})
+    write_index(db, {"d": "[United States|LOC]"})
+    curate(db, "merge", ["Lonclon"], "London")
+    curate(db, "rename", "London", "London Town")
+    curate(db, "set_authority", "London Town", f"{LC}n4")
+    curate(db, "block", ["U.S"])
+    run(db, {})
+    assert first(db) == {"a": "London Town", "b": "London Town", "d": "United States"}
+    assert first(db, "authority")["b"] == f"{LC}n4" and round(first(db, "latitude")["b"]) == 52
+
+
 AUTHORITIES = f"""uri,type,name,born,died
 {LC}n7,PER,"Quill, Martha, 1801-1880",1801,1880
 {LC}n8,PER,"Harrow, Edward, 1700-1760",1700,1760
