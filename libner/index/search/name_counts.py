@@ -62,7 +62,7 @@ class _Ranking:
         """Give those that are new."""
         new = []
         for name in self._connection.execute(query).all():
-            key, kind = name[:2]
+            key, kind, *_ = name
             if self._names[kind].setdefault(key, name) is name:
                 new.append(name)
         return new
