@@ -62,8 +62,7 @@ class _Ranking:
         """Give those that are new."""
         new = []
         for name in self._connection.execute(query).all():
-            key, kind, *_ = name
-            if self._names[kind].setdefault(key, name) is name:
+            if self._names[name.type].setdefault(name.id, name) is name:
                 new.append(name)
         return new
 
