@@ -23,7 +23,6 @@ from libner.index.holdings import (
     some_files,
 )
 from libner.index.identifying import identify
-from libner.index.writer import IndexWriter, open_held
 
 
 def _inside(index: Connection, outer: Collection) -> list[Collection]:
@@ -111,6 +110,8 @@ def held_notices(index: Connection, run_id: int | None = None) -> list[str]:
 
 
 def open_held_documents(db: str, name: str, say: Callable[[str], None]) -> None:
+    from libner.index.writer import open_held
+
     with open_for_run(db, create=False) as index:
         collection = collection_named(index, name)
         opened = open_held(index, collection)
@@ -123,6 +124,8 @@ def open_held_documents(db: str, name: str, say: Callable[[str], None]) -> None:
 
 def drop_collection(db: str, name: str) -> None:
     """A restricted one's folder stays closed, in whichever collection it is found later."""
+    from libner.index.writer import IndexWriter
+
     with open_for_run(db, create=False) as index:
         collection = collection_named(index, name)
         if collection.restricted:
@@ -131,3 +134,4 @@ def drop_collection(db: str, name: str) -> None:
         while files := some_files(index, collection.id, of_any_state=True):
             writer.remove_files([file.id for file in files])
         remove_collection(index, collection)
+        identify(index)

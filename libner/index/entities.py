@@ -29,9 +29,9 @@ from libner.index.corrections.rules import Key, Outcome, Rules
 from libner.index.entity_ids import ids_of, leave_forwarding
 from libner.index.tables import entities, mentions, occurrences, spellings
 from libner.names import shown
-from libner.names.identities import record_with, rules_out
 from libner.names.records import Authorities, Heading, Record, same_uri_key
 from libner.names.spellings import completion_words, name_of
+from libner.names.uris import record_with, rules_out
 
 MOST_ABOUT, PLAIN_ABOUT = 1000, 100  # for a document; and for a mention that is not identified yet
 _ENTITIES_AT_A_TIME = 2000

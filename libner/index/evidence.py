@@ -27,8 +27,7 @@ from sqlalchemy import (
 
 from libner.index.bulk import add_to, among, insert_rows, storable
 from libner.index.tables import clues, consulted, document_clues, due_documents, mentions, spellings
-from libner.names import identities
-from libner.names.evidence import Clue, Levels, Scope
+from libner.names.evidence import GIVEN, Clue, Levels, Scope
 from libner.stamps import digest_of
 
 _TOPICS_AT_A_TIME = 2000
@@ -60,7 +59,7 @@ def _number(*values: Any) -> int:
 @lru_cache(maxsize=10_000)
 def _topic_ids(home: Home, topic: str) -> dict[str, int]:
     """By scope."""
-    if topic.startswith(identities.GIVEN):
+    if topic.startswith(GIVEN):
         return {"index": _number(topic)}
     within = {"container": _number(*home, topic)} if home.container else {}
     return {"collection": _number(home.collection_id, topic), **within}
@@ -159,7 +158,7 @@ def keep_evidence(connection: Connection, told: Mapping[int, Testimony]) -> None
 def _mark_dependents(connection: Connection, topics: Mapping[int, str]) -> None:
     asked = among(connection, consulted.c.topic_id, topics)
     mark_due(connection, select(consulted.c.document_id).where(asked), Cause.EVIDENCE)
-    keys = {t.split(":", 2)[2] for t in topics.values() if t.startswith(identities.GIVEN)}
+    keys = {t.split(":", 2)[2] for t in topics.values() if t.startswith(GIVEN)}
     named = select(spellings.c.id).where(among(connection, spellings.c.name_key, keys))
     holders = select(mentions.c.document_id).where(mentions.c.spelling_id.in_(named))
     mark_due(connection, holders, Cause.EVIDENCE)
@@ -173,6 +172,8 @@ def unsettled_topics(connection: Connection) -> set[int]:
 
 def settle(connection: Connection, topics: Collection[int]) -> None:
     """Bring their levels up to date. The documents that went by a changed one become due."""
+    from libner.names import identities
+
     theirs: ColumnElement[bool] = among(connection, clues.c.topic_id, topics)
     by_topic, changed, updates = defaultdict(list), {}, []
     for row in connection.execute(select(clues).where(theirs)):

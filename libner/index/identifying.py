@@ -5,21 +5,20 @@ for which the evidence has changed, so the result does not depend on the order o
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from sqlalchemy import Connection, delete, insert, select
 
 from libner.index import evidence
 from libner.index.corrections import addresses
-from libner.index.corrections.history import follow_addresses
+from libner.index.corrections.correction import Correction
 from libner.index.corrections.rules import Key
 from libner.index.database import write_transaction
 from libner.index.entities import describe_all, describe_bearers, vanished
 from libner.index.entity_ids import hand_over
 from libner.index.evidence import Cause
-from libner.index.mentions import batches, rewrite
 from libner.index.tables import corrections, documents, due_documents, entities, linker_version
-from libner.names import gazetteer
+from libner.names.evidence import LINKER_VERSION
 
 _DOCUMENTS_AT_A_TIME = 500
 
@@ -32,11 +31,17 @@ def reconsider_all(connection: Connection) -> None:
 
 
 def _follow_new_linkers(connection: Connection) -> None:
-    if connection.scalar(select(linker_version.c.version)) != gazetteer.VERSION:
+    if connection.scalar(select(linker_version.c.version)) != LINKER_VERSION:
         with write_transaction(connection):
             connection.execute(delete(linker_version))
-            connection.execute(insert(linker_version).values(version=gazetteer.VERSION))
+            connection.execute(insert(linker_version).values(version=LINKER_VERSION))
             evidence.mark_due(connection, select(documents.c.id), Cause.EVIDENCE)
+
+
+def _follow(connection: Connection, changed: Mapping[int, Correction]) -> None:
+    from libner.index.corrections.history import follow_addresses
+
+    follow_addresses(connection, changed)
 
 
 def _pass_on(connection: Connection, moved: Counter[tuple[Key, Key]], heirs: set[Key]) -> None:
@@ -49,7 +54,7 @@ def _pass_on(connection: Connection, moved: Counter[tuple[Key, Key]], heirs: set
             successors.setdefault(old, new)
     if successors:
         hand_over(connection, successors, heirs)
-        follow_addresses(connection, addresses.passed_on(connection, successors))
+        _follow(connection, addresses.passed_on(connection, successors))
         describe_bearers(connection, {key for _, key in successors.values()})
 
 
@@ -63,6 +68,8 @@ def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False
     while not is_late():
         with write_transaction(connection):
             if ids := set(connection.scalars(due.limit(_DOCUMENTS_AT_A_TIME))):
+                from libner.index.mentions import batches, rewrite  # it loads the linkers
+
                 done = rewrite(connection, next(batches(connection, ids)), identify_all=True)
                 changed |= done.documents
                 heirs |= done.new_nodes if keeps_ids else set()
@@ -70,7 +77,7 @@ def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False
             elif topics := evidence.unsettled_topics(connection):
                 evidence.settle(connection, topics)
             elif bound := addresses.newly_bound(connection):
-                follow_addresses(connection, bound)
+                _follow(connection, bound)
             else:
                 break
     return len(changed)

@@ -31,9 +31,9 @@ from libner.index.tables import (
     referents,
     spellings,
 )
-from libner.names.evidence import Evidence
+from libner.names.evidence import Evidence, given_topic
 from libner.names.finding import NameList, letters_of
-from libner.names.identities import Identity, given_topic, identities
+from libner.names.identities import Identity, identities
 from libner.names.referents import Named, Referent, aboutness, name_at, referents_of
 from libner.names.short_forms import full_names
 from libner.names.spellings import PERSON

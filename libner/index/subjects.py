@@ -10,10 +10,10 @@ from libner.documents import DESCRIPTION_FORMATS
 from libner.index.entities import stored_record
 from libner.index.search.identity import HAS_CURATED_URI
 from libner.index.tables import entities, mentions, occurrences, spellings
-from libner.names.identities import rules_out
 from libner.names.records import Record, same_uri_key
 from libner.names.shown import fit
 from libner.names.spellings import PERSON, name_of
+from libner.names.uris import rules_out
 
 Mention = Mapping[str, Any]  # as it is exported
 TypedName = tuple[str, str]

@@ -13,6 +13,9 @@ from typing import Literal, NamedTuple
 from libner.documents import Metadata
 from libner.names.records import Authorities, Record
 
+LINKER_VERSION = 1  # raised with the gazetteer or the rules, so that indexes are identified again
+GIVEN = "given:"  # how the topics begin that hold for the whole index
+
 Scope = Literal["container", "collection"]
 Levels = Mapping[str, int]  # by feature; those of level 0 are left out
 
@@ -42,3 +45,7 @@ class Evidence:
     authorities: Authorities
     levels: Callable[[Scope, str], Levels]  # for a topic; ask only where the answer can matter
     clues: set[Clue] = field(default_factory=set)  # to add to; none may rest on `levels`
+
+
+def given_topic(kind: str, name_key: str) -> str:
+    return f"{GIVEN}{kind}:{name_key}"

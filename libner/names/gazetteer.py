@@ -15,7 +15,6 @@ from marisa_trie import BytesTrie
 from libner.names.records import Record
 from libner.names.words import plain_letters
 
-VERSION = 1  # raised with the data or the linkers' rules, so that indexes are identified again
 FOLDER = Path(__file__).parent.parent / "models" / "gazetteer"
 
 _NUMBERS = struct.Struct("<ffIHBB")

@@ -11,14 +11,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from libner.names import gazetteer, people, places
-from libner.names.evidence import Clue, Evidence, Levels, Link, Verdict
-from libner.names.records import Authorities, Record, same_uri_key
+from libner.names import people, places
+from libner.names.evidence import GIVEN, Clue, Evidence, Levels, Link, Verdict, given_topic
+from libner.names.records import Record, same_uri_key
 from libner.names.referents import Referent
 from libner.names.spellings import PERSON, is_single, key_of
+from libner.names.uris import PLACE, authority_file, record_with, rules_out
 
-PLACE = "LOC"
-GIVEN = "given:"  # how the topics begin that hold for the whole index
 _BY_NAME = "name:"  # how the id begins of a record that stands for no more than a fuller name
 _LONGEST_LIFE = 105
 
@@ -46,31 +45,6 @@ class Identity(NamedTuple):
     name_key: str
     link: Link | None = None  # without one, the name is all that is known
     candidates: tuple[Link, ...] = ()
-
-
-def authority_file(uri: str) -> str:
-    """A host, or what stands before the number in a key such as `lcnaf:n79021164`."""
-    start, slash, _ = same_uri_key(uri).rpartition("://")[2].partition("/")
-    return start if slash else start.rpartition(":")[0] or start
-
-
-def record_with(uri: str, kind: str, authorities: Authorities) -> Record | None:
-    record = authorities.with_uri(uri) if authorities else None
-    if kind == PLACE and (not record or record.latitude is None):
-        known = filter(None, map(gazetteer.place_with_uri, record.uris if record else [uri]))
-        if place := next(known, None):
-            record = replace(record or place, latitude=place.latitude, longitude=place.longitude)
-    return record if record and record.type == kind else None
-
-
-def rules_out(uri: str, record: Record) -> bool:
-    """One authority file does not have two records for one person."""
-    rivals = {same_uri_key(u) for u in record.uris if authority_file(u) == authority_file(uri)}
-    return bool(rivals) and same_uri_key(uri) not in rivals
-
-
-def given_topic(kind: str, name_key: str) -> str:
-    return f"{GIVEN}{kind}:{name_key}"
 
 
 def levels(topic: str, documents: Mapping[str, int]) -> Levels:

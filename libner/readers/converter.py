@@ -8,8 +8,6 @@ from functools import cache
 from itertools import starmap
 from pathlib import Path
 
-import psutil
-
 from libner.readers.source import Source, UnreadableError, UnsupportedError
 
 NO_CONVERTER = "it needs LibreOffice; install that, with `soffice` on PATH, and run again"
@@ -97,6 +95,8 @@ def _new_profile(folder: Path) -> Path:
 
 
 def _run(command: list[str], folder: Path, seconds: float) -> None:
+    import psutil
+
     process = psutil.Popen(
         command,
         env={**os.environ, "TMPDIR": str(folder)},

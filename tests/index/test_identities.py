@@ -308,10 +308,8 @@ def test_what_a_collection_is_about(db):
 
 
 def test_a_new_page_leaves_other_documents_alone(sqlite_db, monkeypatch):
-    from libner.index import identifying
-
     run(sqlite_db, {str(n): f"[Ann Quill|PER] left [Boston|LOC] on day {n}." for n in range(70)})
-    monkeypatch.setattr(identifying, "rewrite", None)
+    monkeypatch.setattr("libner.index.mentions.rewrite", None)
     run(sqlite_db, {"new": "[Ann Quill|PER] left [Boston|LOC] at last."})
     assert len(set(first(sqlite_db, "entity").values())) == 1
 

@@ -28,9 +28,9 @@ from libner.index.entities import bare_key, identity_of, stored_record
 from libner.index.lookup import entities_named, entity_rows
 from libner.index.tables import corrections, entities, spellings
 from libner.names import shown
-from libner.names.identities import record_with
 from libner.names.records import Authorities, Record
 from libner.names.spellings import name_of
+from libner.names.uris import record_with
 
 _CONTENT = list(corrections.c)[: len(COLUMNS)]
 # A merge, retype or block of a plain name needs no binding, since it takes every bearer along.
