@@ -7,11 +7,9 @@ from sqlalchemy import Connection
 from starlette.exceptions import HTTPException
 
 from libner.index import search as searching
-from libner.index.bulk import storable
 from libner.index.lookup import top_entities
-from libner.index.reading_view import ReadingView
 from libner.index.status import index_status
-from libner.web.visit import Fields, Visit
+from libner.web.visit import Visit
 
 Answer = dict[str, Any]
 _FACET_SIZE = 20
@@ -52,37 +50,6 @@ def entity(visit: Visit, index: Connection) -> Answer:
             404, f"The index has no single name '{name}': look for it under Names."
         ) from None
     return paging | found
-
-
-def _wanted_place(fields: Fields, view: ReadingView) -> tuple[int | None, int | None]:
-    """The part and the offset, as far as the address gives them."""
-    offset, page, part = fields.number("at", least=0), fields.number("page"), fields.number("part")
-    if page and (offset := view.page_start(page)) is None:
-        raise HTTPException(404, f"This document has no text on or after page {page}.")
-    if part and part > view.parts:
-        raise HTTPException(404, f"This document ends with part {view.parts}.")
-    return (part, None) if offset is None else (view.part_at(offset), offset)
-
-
-def document(visit: Visit, index: Connection) -> Answer:
-    view, query = ReadingView.of(index, storable(visit.request.path_params["id"])), visit.query
-    if not view:
-        raise HTTPException(404, "The index has no such document: search for its title.")
-    answer = view.about | {"entities": view.names(), "parts": view.parts}
-    if not view.parts:
-        return answer | {"last_page": None, "matching_parts": [], "part": None}
-    named = view.mentions_sought(query)
-    starts = [*(start for start, _ in named), *view.passages_sought(query)]
-    matching = view.parts_with(starts)
-    number, offset = _wanted_place(visit.fields, view)
-    number = number or min(matching, default=1)
-    part = view.part(number)
-    start, end = part["start"], part["start"] + len(part["text"])
-    spans = [(start + a, start + b) for a, b in searching.highlights(query, part["text"])]
-    spans = sorted(spans + [span for span in named if start <= span[0] < end])
-    offset = spans[0][0] if offset is None and spans else offset
-    shown = {"number": number, **part, "highlights": spans, "offset": offset}
-    return answer | {"last_page": view.last_page(), "matching_parts": matching, "part": shown}
 
 
 def _public_file(file: Answer, collection: Answer) -> Answer:

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from libner.errors import LibnerError
 from libner.index.database import open_index
-from libner.web import answers, curating, pages, reconciliation
+from libner.web import answers, curating, pages, reading, reconciliation
 from libner.web.answers import Answer
 from libner.web.curating import corrections, suggestions
 from libner.web.desk import Desk
@@ -135,13 +135,13 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
         Route(f"{prefix}/", on.html(pages.search)),
         Route(f"{prefix}/entities", on.html(pages.entities)),
         Route(f"{prefix}/entity", on.html(curating.entity)),
-        Route(f"{prefix}/documents/{{id}}", on.html(pages.document)),
+        Route(f"{prefix}/documents/{{id}}", on.html(reading.document)),
         Route(f"{prefix}/status", on.html(answers.status)),
         Route(f"{prefix}/download/{{format}}", on.download),
         Route(f"{prefix}/api/search", on.json(answers.search)),
         Route(f"{prefix}/api/entities", on.json(answers.entities)),
         Route(f"{prefix}/api/entity", on.json(answers.entity)),
-        Route(f"{prefix}/api/documents/{{id}}", on.json(answers.document)),
+        Route(f"{prefix}/api/documents/{{id}}", on.json(reading.as_json)),
         Route(f"{prefix}/api/status", on.json(answers.status)),
         Route(f"{prefix}/api/reconcile", on.reconcile, methods=["GET", "POST", "OPTIONS"]),
         Route(f"{prefix}/api/reconcile/suggest", on.json(reconciliation.suggest)),
