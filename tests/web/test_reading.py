@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from libner.web.pages import paragraphs
+from libner.web.reading import paragraphs
 from tests.indexes import marked, write_index
 from tests.web.samples import book, document_id, parsed
 
