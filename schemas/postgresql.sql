@@ -372,9 +372,9 @@ CREATE TABLE recognised_pages (
     PRIMARY KEY (path_digest, number, digest)
 );
 
-CREATE INDEX recognised_pages_by_digest ON recognised_pages (digest);
-
 CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
+
+CREATE INDEX recognised_pages_by_digest ON recognised_pages (digest);
 
 UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = '0004';
 
@@ -642,3 +642,19 @@ CREATE TABLE undone_corrections (
 );
 
 UPDATE libner_version SET version_num='0010' WHERE libner_version.version_num = '0009';
+
+-- Running upgrade 0010 -> 0011
+
+CREATE TABLE entity_words (
+    word TEXT COLLATE "C" NOT NULL,
+    entity_id BIGINT NOT NULL,
+    PRIMARY KEY (word, entity_id)
+);
+
+ALTER TABLE documents ADD COLUMN filing_title TEXT COLLATE "C";
+
+UPDATE entities SET words = '';
+
+DELETE FROM catalogue_totals;
+
+UPDATE libner_version SET version_num='0011' WHERE libner_version.version_num = '0010';

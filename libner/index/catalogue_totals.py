@@ -64,6 +64,7 @@ def tally_catalogue(
         "language": _split(languages, LANGUAGE_SEPARATOR),
         "year": _in_time(periods, 1),
         "decade": _in_time(periods, 10),
+        "undated": +Counter({"": periods[None] + periods[""]}),
     }
 
 

@@ -21,12 +21,14 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 from libner.errors import IndexBusyError, LibnerError, NoIndexError
 from libner.index.catalogue_totals import count_whole_catalogue
 from libner.index.fulltext import index_all_words
+from libner.index.title_order import file_all_titles
 
 VERSION_TABLE = "libner_version"
-NEWEST_VERSION = "0010"  # stated here so that opening a current index need not import Alembic
+NEWEST_VERSION = "0011"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
-_ENTITIES_VERSION = "0008"  # the last after which entities need their names and ids made again
-_TOTALS_VERSION = "0009"  # the last that left `catalogue_totals` empty
+_ENTITIES_VERSION = "0011"  # the last after which entities need their names and ids made again
+_TOTALS_VERSION = "0011"  # the last that left `catalogue_totals` empty
+_TITLES_VERSION = "0011"  # the last after which titles need filing again
 _SECONDS_FOR_LOCK = 1  # a run that was killed a moment ago may still hold it
 
 _BUSY_SECONDS = 120  # a curator's correction and a run's batch wait for each other
@@ -91,6 +93,8 @@ def _migrate(connection: Connection, version: str | None) -> None:
             describe_all(connection)
         if version and version < _TOTALS_VERSION:
             count_whole_catalogue(connection)
+        if version and version < _TITLES_VERSION:
+            file_all_titles(connection)
 
 
 def _version(connection: Connection, name: str) -> str | None:

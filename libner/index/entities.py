@@ -27,6 +27,7 @@ from libner.index.bulk import add_to, among, insert_rows, next_id
 from libner.index.corrections.correction import identity_key, is_identity
 from libner.index.corrections.rules import Key, Outcome, Rules
 from libner.index.entity_ids import ids_of, leave_forwarding
+from libner.index.entity_words import reword
 from libner.index.tables import entities, mentions, occurrences, spellings
 from libner.names import shown
 from libner.names.records import Authorities, Heading, Record, same_uri_key
@@ -35,7 +36,6 @@ from libner.names.uris import record_with, rules_out
 
 MOST_ABOUT, PLAIN_ABOUT = 1000, 100  # for a document; and for a mention that is not identified yet
 _ENTITIES_AT_A_TIME = 2000
-_MOST_KEYS_COMPLETED = 10
 _COUNTS = ("mentions", "documents", "about")
 
 
@@ -179,20 +179,25 @@ def _bare_name(outcome: Outcome, own: dict[Spelling, int], record: Record | None
     return shown.name_of_identity(outcome.key[0], record, full or every)
 
 
+def _other_names(outcome: Outcome, own: Iterable[Spelling]) -> str:
+    """Every spelling and short form, and the names that it had before corrections."""
+    names = {key for _, key in outcome.members if not is_identity(key)}
+    names.update(form for one in own for form in (one.name_key, one.spelling.lower()))
+    return " ".join(sorted(names))
+
+
 def _description(
     outcome: Outcome, own: dict[Spelling, int], authorities: Authorities
 ) -> dict[str, Any]:
-    kind, key = outcome.key
+    kind = outcome.key[0]
     found = _found_record(outcome, own)
     record = _curated_record(outcome, found, authorities)
     is_found = bool(found and record and found.id == record.id)
     name = _bare_name(outcome, own, found if is_found else None)
-    spelt = sorted({one.name_key for one in own if one.node == outcome.key})
-    keys = " ".join(spelt[:_MOST_KEYS_COMPLETED]) if is_identity(key) else key
     return {
         "bare_name": name,
         "family_key": shown.family_key(name, kind),
-        "words": completion_words(name, keys),
+        "words": completion_words(name, _other_names(outcome, own)),
         "authority": outcome.authority or (record.uris[0] if record and record.uris else None),
         "given_name": outcome.given_name,
         "renamed": outcome.renamed,
@@ -237,23 +242,27 @@ def _describe(connection: Connection, ids: Collection[int]) -> set[Key]:
     )
     outcomes = [rules.outcome((row.type, row.name_key)) for row in rows]
     public_ids = ids_of(connection, {outcome.origin for outcome in outcomes})
-    changed, families = [], set()
+    changed, reworded, families = [], [], set()
     for row, outcome in zip(rows, outcomes, strict=True):
         values = _description(outcome, own[row.id], authorities)
         values["public_id"] = public_ids[outcome.origin]
         stored = row._mapping
         if any(stored[column] != value for column, value in values.items()):
             changed.append({"own": row.id, "name": values["bare_name"], **values})
+            reworded.append((row.id, row.words, values["words"]))
             families |= {(row.type, row.family_key or ""), (row.type, values["family_key"])}
     _update(connection, entities, changed)
+    reword(connection, reworded)
     return families
 
 
 def describe(connection: Connection, ids: Collection[int]) -> None:
     """Give each its name and record, or drop it if no mention is left."""
     unused = among(connection, entities.c.id, ids) & (entities.c.mentions == 0)
-    gone = delete(entities).where(unused).returning(*entities.c["type", "family_key"])
-    families = {(kind, key or "") for kind, key in connection.execute(gone)}
+    left = entities.c["id", "words", "type", "family_key"]
+    gone = connection.execute(delete(entities).where(unused).returning(*left)).all()
+    reword(connection, ((row.id, row.words, "") for row in gone))
+    families = {(row.type, row.family_key or "") for row in gone}
     if families := families | _describe(connection, ids):
         _tell_apart(connection, families)
 

@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, false, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, exists, false, func, select
 
 from libner.errors import LibnerError
 from libner.index.bulk import among, storable
 from libner.index.corrections.rules import Key, Rules
 from libner.index.entities import bare_key, stored_record
 from libner.index.entity_ids import forwarded
+from libner.index.entity_words import with_a_word, with_words_beginning
 from libner.index.tables import collections, documents, entities, files, occurrences, spellings
 from libner.index.types import entity_types, split_type, type_named
 from libner.names import english, shown
@@ -43,9 +44,8 @@ def _spelt_alike(connection: Connection, keys: set[Key]) -> list[tuple[str, str]
     """For each type, the name that is the same in plain letters, unless several are."""
     wanted = {(kind, plain_letters(key)) for kind, key in keys}
     longest = {max(search_words(key), key=len, default="") for _, key in wanted}
-    near = or_(*((entities.c.words + " ").like(f"% {word} %") for word in longest))
     own_key = func.coalesce(spellings.c.short_key, spellings.c.name_key)
-    named = select(*entities.c["id", "type", "name_key", "bare_name"]).where(near)
+    named = select(*entities.c["id", "type", "name_key", "bare_name"]).where(with_a_word(longest))
     query = named.add_columns(spellings.c.type, own_key, spellings.c.spelling)
     alike: dict[str, set[tuple[int, str, str]]] = {}
     for entity, *row in connection.execute(query.where(spellings.c.entity_id == entities.c.id)):
@@ -191,14 +191,14 @@ def check_page(offset: int, limit: int | None) -> None:
         raise LibnerError(f"An offset or limit is a whole number from 0 to {_MOST_ROWS:,}.")
 
 
-def _beginning_with(prefix: str) -> ColumnElement[bool]:
+def _beginning_with(connection: Connection, prefix: str) -> ColumnElement[bool]:
     if not 0 < len(search_words(prefix)) <= _MOST_PREFIX_WORDS:
         return false()
-    either = []
-    for *typed, last in readings(whole_words(prefix)):
-        starts = [word for word in typed if word not in _OFTEN_DROPPED] + [last]
-        either.append(and_(*(entities.c.words.like(f"% {start}%") for start in starts)))
-    return or_(*either)
+    ways = (
+        [word for word in typed if word not in _OFTEN_DROPPED] + [last]
+        for *typed, last in readings(whole_words(prefix))
+    )
+    return with_words_beginning(connection, ways)
 
 
 def top_entities(
@@ -211,11 +211,12 @@ def top_entities(
     sort: str = "mentions",
     within: Sequence[str] = (),
     links: bool = False,
+    other_roles: bool = False,
 ) -> list[dict[str, Any]]:
-    """Each word of `prefix` must begin a word of the name. `about` lists subjects only.
+    """Each word of `prefix` must begin a word of one of its names.
 
-    With `document`, an id or a file's path, or `within` some collections, the counts are those
-    there.
+    `about` lists subjects only, and `other_roles` only those that are somewhere no subject. With
+    `document`, an id or a file's path, or `within` some collections, the counts are those there.
     """
     check_page(offset, limit)
     if sort not in ENTITY_SORTS:
@@ -242,7 +243,11 @@ def top_entities(
     if kind:
         query = query.where(entities.c.type == type_named(connection, kind))
     if prefix and prefix.strip():
-        query = query.where(_beginning_with(prefix))
+        query = query.where(_beginning_with(connection, prefix))
+    if other_roles:
+        own = occurrences.alias()
+        theirs = own.c.entity_id == entities.c.id, *map(own.c.document_id.in_, chosen)
+        query = query.where(exists().where(*theirs, own.c.subjects < own.c.mentions))
     if sort == "about":
         query = query.where(counts.c.about > 0)
     order = [counts.c[name].desc() for name in dict.fromkeys((sort, "mentions"))]

@@ -136,6 +136,7 @@ documents = Table(
     _link("run_id"),
     Column("text_digest", Text),
     Column("restricted", Boolean, nullable=False, server_default=false()),  # by place or content
+    Column("filing_title", SortedText),  # `libner.index.title_order` makes it
     Index("documents_by_file", "file_id", "position"),
     Index("documents_by_text", "text_digest"),
 )
@@ -212,7 +213,7 @@ entities = Table(
     Column("documents", Integer, nullable=False),
     Column("given_name", Text),  # by a curator; shown if `renamed`, or if no document has it
     Column("renamed", Boolean, nullable=False),
-    Column("words", SortedText, nullable=False),  # of name and key, each after a space
+    Column("words", SortedText, nullable=False),  # of all its names, each after a space
     Column("about", LargeInteger, nullable=False, server_default=text("0")),
     Column("public_id", SortedText),
     Column("bare_name", Text),  # `name` without the qualifier that tells it from namesakes
@@ -228,6 +229,14 @@ entities = Table(
     _index_where("entities_on_map_by_about", "latitude IS NOT NULL", "type", "about"),
     Index("entities_by_public_id", "public_id"),
     Index("entities_by_family", "family_key"),
+)
+
+entity_words = Table(
+    "entity_words",
+    schema,
+    Column("word", SortedText, primary_key=True),
+    _link("entity_id", primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 # Where the id of an entity that is no more leads.
@@ -522,7 +531,7 @@ recognised_pages = Table(
     Index("recognised_pages_by_use", "unused_since", "low_confidence"),
 )
 
-# The documents of each collection, format, creator, language, year and decade.
+# The documents of each collection, format, creator, language, year and decade, and the undated.
 catalogue_totals = Table(
     "catalogue_totals",
     schema,

@@ -26,6 +26,7 @@ from libner.index.mentions import NewMentions, remove_mentions
 from libner.index.restrictions import apply_restrictions, follow_edits, text_digest
 from libner.index.tables import corrections, documents, files, pages, rejection_places, sections
 from libner.index.taggings import Tagging
+from libner.index.title_order import filing_title
 from libner.reader_versions import PRIVACY_FIXED_IN
 from libner.stamps import digest_of
 
@@ -207,7 +208,9 @@ class IndexWriter:
             what = document.format, *vars(document.metadata).values(), document.words
             how = made.model, made.backend, made.reader_version, self._run_id
             access = text_digest(document.own_text), key in withheld
-            rows.append((key, public_id, *where, *what, *how, *access))
+            about, source = document.metadata, (place[1], document.record)
+            filed = filing_title(about.title, about.container, *source, about.language)
+            rows.append((key, public_id, *where, *what, *how, *access, filed))
             page_rows += [(key, at, *page) for at, page in enumerate(document.layout.pages)]
             section_rows += [(key, at, *one) for at, one in enumerate(document.layout.sections)]
             passage_rows += fulltext.passages_of(key, document)

@@ -103,8 +103,12 @@ def test_its_words_become_those_of_a_new_index(
     libner("copy", db, new)  # which indexes the text as a run does
     assert stored_words(db) == stored_words(new) != []
     with open_index(db) as connection:
-        names = connection.exec_driver_sql("SELECT name, name_key, words FROM entities").all()
-    assert [row.words for row in names] == [completion_words(*row[:2]) for row in names]
+        names = connection.exec_driver_sql("SELECT name, name_key, words, id FROM entities").all()
+        indexed = connection.exec_driver_sql("SELECT word, entity_id FROM entity_words").all()
+        filed = connection.exec_driver_sql("SELECT filing_title FROM documents").scalars().all()
+    assert all(set(completion_words(*row[:2]).split()) <= set(row.words.split()) for row in names)
+    assert set(indexed) == {(word, row.id) for row in names for word in row.words.split()}
+    assert all(filed)
 
 
 def test_an_interrupted_upgrade_changes_nothing(libner, db, holdings, monkeypatch):

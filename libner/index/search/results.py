@@ -39,7 +39,7 @@ _ORDERS = {
     "relevance": (_OLDEST, _BY_TITLE),  # among those of one rank
     "oldest": (_OLDEST, _BY_TITLE),
     "newest": (documents.c.date.desc().nulls_last(), _BY_TITLE),
-    "title": (_BY_TITLE, _OLDEST),
+    "title": (documents.c.title.is_(None), documents.c.filing_title, _OLDEST, _BY_TITLE),
 }
 SORTS = tuple(_ORDERS)
 _MENTIONS_PER_SNIPPET = 10
