@@ -35,7 +35,7 @@ def count_words(documents: Sequence[Document]) -> int:
     return sum(len(document.text.split()) for document in documents)
 
 
-def _labelled(corpora: Path, name: str, split: str) -> list[Document]:
+def labelled_set(corpora: Path, name: str, split: str) -> list[Document]:
     for path in (corpora / name / f"{split}.text.jsonl", corpora / name / f"{split}.conll"):
         if path.exists():
             return [Document(name, text, gold) for text, gold in labelled_texts(path)]
@@ -43,7 +43,7 @@ def _labelled(corpora: Path, name: str, split: str) -> list[Document]:
 
 
 def labelled_sets(corpora: Path, split: str) -> list[Document]:
-    return [each for name in SETS[split] for each in _labelled(corpora, name, split)]
+    return [each for name in SETS[split] for each in labelled_set(corpora, name, split)]
 
 
 def filled(corpora: Path, documents: Sequence[Document], files: Sequence[Path]) -> list[Document]:
@@ -52,7 +52,7 @@ def filled(corpora: Path, documents: Sequence[Document], files: Sequence[Path]) 
     whole = [*documents, *(Document(_FILLER, json.loads(line)["text"]) for line in lines if line)]
     words = count_words(whole)
     for name in _FILLER_DEV_SETS:
-        for document in _labelled(corpora, name, "dev"):
+        for document in labelled_set(corpora, name, "dev"):
             if words < LEAST_WORDS:
                 whole.append(Document(_FILLER, document.text))
                 words += count_words([document])

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from benchmarks.peers.scorer import Span
 
-# Dates, amounts and other numbers are not names.
+# Dates, amounts and other numbers are not names. PER, PRS and MISC are of other languages' models.
 _TYPES = {
-    "PERSON": "PER",
+    **dict.fromkeys(("PERSON", "PER", "PRS"), "PER"),
     "ORG": "ORG",
     **dict.fromkeys(("GPE", "LOC", "FAC"), "LOC"),
     **dict.fromkeys(("NORP", "LANGUAGE", "EVENT", "PRODUCT", "WORK_OF_ART", "LAW"), "MISC"),
+    "MISC": "MISC",
 }
 _NAME = re.compile(r"\s*(?:the\s+)?(.+?)(?:\s*['’]s?)?\s*", re.IGNORECASE | re.DOTALL)
 

@@ -160,9 +160,16 @@ def load_trainable(folder: Path) -> JointModel:
     return model
 
 
-def load_model(folder: Path) -> tuple[JointModel, Tokenizer]:
-    """The model in fp32, ready to tag, with its delta merged into the encoder."""
+def load_network(folder: Path) -> JointModel:
+    """In fp32, ready to tag, with its delta merged into the encoder."""
     model = load_trainable(folder)
     _merge_deltas(model.encoder)
-    tokenizer = load_tokenizer(encoder_folder(read_config(folder), folder))
-    return model.eval().requires_grad_(False), tokenizer
+    return model.eval().requires_grad_(False)
+
+
+def tokenizer_of(folder: Path) -> Tokenizer:
+    return load_tokenizer(encoder_folder(read_config(folder), folder))
+
+
+def load_model(folder: Path) -> tuple[JointModel, Tokenizer]:
+    return load_network(folder), tokenizer_of(folder)

@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.lib.format import write_array_header_1_0
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
 from libner.tagger.joint import JointModel, collate
-from libner.tagger.prepare import TABLE_FILE, TABLE_INPUT
+from libner.tagger.prepare import TABLE_INPUT
 from libner.tagger.windows import Sentence, Window, WindowMaker
 
 _GELU_FLOOR = 0.17  # no GELU is below minus this
@@ -139,13 +140,13 @@ class _SharedEmbedding(nn.Module):
 
     def __init__(self, embedding: nn.Embedding, path: Path) -> None:
         super().__init__()
-        counts, scales = np.empty(embedding.weight.shape, np.int8), []
-        for start in range(0, len(counts), _ROWS_AT_A_TIME):
-            rows = embedding.weight[start : start + _ROWS_AT_A_TIME]
-            scales.append(rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127)
-            counts[start : start + len(rows)] = (rows / scales[-1]).round().numpy()
-        np.save(path, counts)
-        self.scales = nn.Buffer(torch.cat(scales))
+        self.scales = nn.Buffer(embedding.weight.norm(torch.inf, dim=1, keepdim=True) / 127 + 1e-12)
+        with path.open("wb") as file:
+            shape = tuple(embedding.weight.shape)
+            write_array_header_1_0(file, {"descr": "|i1", "fortran_order": False, "shape": shape})
+            parts = (tensor.split(_ROWS_AT_A_TIME) for tensor in (embedding.weight, self.scales))
+            for rows, scales in zip(*parts, strict=True):
+                file.write((rows / scales).round().to(torch.int8).numpy())
         self.table = torch.from_numpy(np.load(path, mmap_mode="c"))
 
     def forward(self, pieces: Tensor) -> Tensor:
@@ -248,14 +249,13 @@ def _quantise(encoder: Any, sizes: dict[nn.Module, Tensor], largest_weight: int)
             encoder.set_submodule(name, _SmoothedLinear(module, sizes[module], largest_weight))
 
 
-def _shrink_embeddings(encoder: Any, table_file: Path) -> Tensor | None:
-    """Gives the table, if the graph is not to hold it."""
-    embedding = encoder.get_input_embeddings()
-    if embedding.num_embeddings <= _MOST_PIECES_IN_THE_GRAPH:
-        encoder.set_input_embeddings(_HalfEmbedding(embedding))
-        return None
-    encoder.set_input_embeddings(shared := _SharedEmbedding(embedding, table_file))
-    return shared.table
+@torch.no_grad()
+def move_out_large_embeddings(model: JointModel, table_file: Path) -> None:
+    embedding = model.encoder.get_input_embeddings()
+    if embedding.num_embeddings > _MOST_PIECES_IN_THE_GRAPH:
+        model.encoder.set_input_embeddings(_SharedEmbedding(embedding, table_file))
+        for tensor in model.parameters():  # or they would keep the encoder's whole file mapped
+            tensor.data = tensor.data.clone()
 
 
 @torch.no_grad()
@@ -273,8 +273,11 @@ def export_int8(model: JointModel, tokenizer: Tokenizer, graph: Path, full_range
     last_axes = {name: {tensor.dim() - 1: f"{name}_size"} for name, tensor in named}
     traced: nn.Module = model
     names = list(Window._fields)
-    if (table := _shrink_embeddings(model.encoder, graph.with_name(TABLE_FILE))) is not None:
-        traced, sample, names = _GivenItsTable(model), (*sample, table), [*names, TABLE_INPUT]
+    if isinstance(embedding := model.encoder.get_input_embeddings(), _SharedEmbedding):
+        traced, sample = _GivenItsTable(model), (*sample, embedding.table)
+        names.append(TABLE_INPUT)
+    else:
+        model.encoder.set_input_embeddings(_HalfEmbedding(embedding))
     with warnings.catch_warnings(action="ignore"):  # tracing warns of each Python condition
         torch.onnx.export(
             traced.eval(),

@@ -26,8 +26,8 @@ _ELIDED = """
 """
 _SYLLABLES = r"\p{Han}々〆"
 _KATAKANA = r"\p{Katakana}ーｰ"
-_RUN_ON = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED = rf"{_SYLLABLES}{_KATAKANA}\p{{Hiragana}}{_RUN_ON}"
+_RUN_ON = r"\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = rf"{_SYLLABLES}{_KATAKANA}{_RUN_ON}"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
 _CLITIC = rf"['’][sS](?!{_LETTER})"
 _LOST_SPACE = r"(?<=\p{Ll}{3})\p{Lu}\p{Ll}{2}"
@@ -42,8 +42,7 @@ _JOINER = (
 _WORD = regex.compile(
     rf"""[{_SYLLABLES}]\p{{M}}*+
     | [{_KATAKANA}][{_KATAKANA}\p{{M}}]*+
-    | \p{{Hiragana}}[\p{{Hiragana}}\p{{M}}]*+
-    | (?P<run_on>[[{_RUN_ON}]&&[\p{{L}}\p{{M}}\p{{N}}]]++)
+    | (?P<run_on>(?:[[{_RUN_ON}]&&[\p{{L}}\p{{N}}]]\p{{M}}*+)++)
     | (?<={_LETTER}|\.){_CLITIC}
     | (?i:{"|".join(_ELIDED.split())})['’](?=\s?\p{{L}})
     | (?:[\p{{Lu}}\p{{Ll}}]\.){{2,}}+(?!{_LETTER})
@@ -76,7 +75,7 @@ def _spelling(written: str) -> str:
 
 
 def _in_subwords(run: str, start: int, tokenizer: Tokenizer) -> Iterator[Word]:
-    """Only a dictionary can cut Thai and its neighbours, and the encoder's vocabulary is one."""
+    """Only a dictionary can cut Thai or hiragana, and the encoder's vocabulary is one."""
     starts = {first for first, _ in tokenizer.encode(run, add_special_tokens=False).offsets}
     letters = {letter.end() for letter in regex.finditer(r"\X", run)}
     for first, end in pairwise(sorted({0, len(run), *(starts & letters)})):

@@ -48,10 +48,12 @@ def is_prepared(folder: Path) -> bool:
 
 
 def _export(model_folder: Path, target: Path, backend: str) -> None:
-    from libner.tagger.folder import load_model
-    from libner.tagger.int8 import export_int8
+    from libner.tagger.folder import load_network, tokenizer_of
+    from libner.tagger.int8 import export_int8, move_out_large_embeddings
 
-    model, tokenizer = load_model(model_folder)
+    model = load_network(model_folder)
+    move_out_large_embeddings(model, target / TABLE_FILE)
+    tokenizer = tokenizer_of(model_folder)  # only now, since both can be large
     tokenizer.save(str(target / TOKENIZER_FILE))
     export_int8(model, tokenizer, target / GRAPH_FILE, full_range=backend == INT8_FULL_RANGE)
 

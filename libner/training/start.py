@@ -18,9 +18,9 @@ from libner.tagger.download import fetch_encoder
 from libner.tagger.folder import (
     build_model,
     encoder_folder,
-    load_tokenizer,
     load_trainable,
     stored_tensors,
+    tokenizer_of,
 )
 from libner.tagger.joint import JointModel
 from libner.tagger.multilingual import multilingual_cutter
@@ -114,8 +114,8 @@ def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
 
 def starting_cutter(settings: TrainingSettings) -> Cutter:
     for folder in map(find_model, settings.starting_models):
-        if (config := read_config(folder)).multilingual_words:
-            return multilingual_cutter(load_tokenizer(encoder_folder(config, folder)))
+        if read_config(folder).multilingual_words:
+            return multilingual_cutter(tokenizer_of(folder))
     return english_sentences
 
 
