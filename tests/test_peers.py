@@ -20,6 +20,7 @@ from benchmarks.stage_clock import StageClock
         ("Theodore Jones", "PERSON", [("Theodore Jones", "PER")]),
         ("Tower Bridge", "FAC", [("Tower Bridge", "LOC")]),
         ("Dutch", "NORP", [("Dutch", "MISC")]),
+        ("Selma Ek", "PRS", [("Selma Ek", "PER")]),
         ("the", "ORG", [("the", "ORG")]),
         ("the 1890s", "DATE", []),
     ],

@@ -5,6 +5,7 @@ import pytest
 
 from libner.tagger import loading
 from libner.tagger.decoding import Span
+from libner.tagger.text import english_sentences
 from libner.training.corpora import Corpus
 from libner.training.corpora.labelled import LabelledDocument
 from libner.training.evaluate import full_report, outcomes
@@ -70,8 +71,8 @@ def scripted(monkeypatch, tmp_path):
 
     def open_tagger(model, *_):
         spans = [Span(*span) for span in FOUND if model == "base"]
-        config = SimpleNamespace(types=("LOC", "MISC", "ORG", "PER"))
-        return SimpleNamespace(config=config, tag=lambda _: [spans])
+        config = SimpleNamespace(types=("LOC", "MISC", "ORG", "PER"), multilingual_words=False)
+        return SimpleNamespace(config=config, cutter=english_sentences, tag=lambda _: [spans])
 
     monkeypatch.setattr(loading, "open_tagger", open_tagger)
     (tmp_path / "weights.safetensors").touch()
