@@ -16,5 +16,11 @@ def _tag(passages: Any) -> list[list[SimpleNamespace]]:
     ]
 
 
-_loading: Any = SimpleNamespace(load_tagger=lambda *_: SimpleNamespace(tag=_tag))
+def _load_tagger(*_: Any) -> SimpleNamespace:
+    from libner.tagger.text import english_sentences
+
+    return SimpleNamespace(tag=_tag, cutter=english_sentences)
+
+
+_loading: Any = SimpleNamespace(load_tagger=_load_tagger)
 sys.modules["libner.tagger.loading"] = _loading
