@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
@@ -90,6 +90,11 @@ class Layout:
         self._lines.append(line)
         self._page_numbers.append(box.page)
         self._edges.extend((box.x, box.y, box.x + box.width, box.y + box.height))
+
+    def words(self) -> Iterator[tuple[Any, ...]]:
+        """Each one's page, start, end and line, then its left, top, right and bottom edge."""
+        edges = [self._edges[side::4] for side in range(4)]
+        return zip(self._page_numbers, self._starts, self._ends, self._lines, *edges, strict=True)
 
     def page_at(self, offset: int) -> Page | None:
         if self.record_start is not None and offset >= self.record_start:

@@ -658,3 +658,14 @@ UPDATE entities SET words = '';
 DELETE FROM catalogue_totals;
 
 UPDATE libner_version SET version_num='0011' WHERE libner_version.version_num = '0010';
+
+-- Running upgrade 0011 -> 0013
+
+CREATE TABLE word_boxes (
+    document_id BIGINT NOT NULL,
+    page INTEGER NOT NULL,
+    words TEXT NOT NULL,
+    PRIMARY KEY (document_id, page)
+);
+
+UPDATE libner_version SET version_num='0013' WHERE libner_version.version_num = '0011';

@@ -377,9 +377,9 @@ CREATE TABLE recognised_pages (
     PRIMARY KEY (path_digest, number, digest)
 );
 
-CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
-
 CREATE INDEX recognised_pages_by_digest ON recognised_pages (digest);
+
+CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
 
 UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = '0004';
 
@@ -676,3 +676,14 @@ UPDATE entities SET words = '';
 DELETE FROM catalogue_totals;
 
 UPDATE libner_version SET version_num='0011' WHERE libner_version.version_num = '0010';
+
+-- Running upgrade 0011 -> 0013
+
+CREATE TABLE word_boxes (
+    document_id INTEGER NOT NULL,
+    page INTEGER NOT NULL,
+    words TEXT NOT NULL,
+    PRIMARY KEY (document_id, page)
+);
+
+UPDATE libner_version SET version_num='0013' WHERE libner_version.version_num = '0011';

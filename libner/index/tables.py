@@ -164,6 +164,14 @@ pages = Table(
     sqlite_with_rowid=False,
 )
 
+word_boxes = Table(
+    "word_boxes",
+    schema,
+    _link("document_id", primary_key=True),
+    Column("page", Integer, primary_key=True),
+    Column("words", Text, nullable=False),  # as `libner.index.word_boxes` packs them
+)
+
 # The components of a finding aid.
 sections = Table(
     "sections",

@@ -24,9 +24,18 @@ from libner.index.holdings import (
 )
 from libner.index.mentions import NewMentions, remove_mentions
 from libner.index.restrictions import apply_restrictions, follow_edits, text_digest
-from libner.index.tables import corrections, documents, files, pages, rejection_places, sections
+from libner.index.tables import (
+    corrections,
+    documents,
+    files,
+    pages,
+    rejection_places,
+    sections,
+    word_boxes,
+)
 from libner.index.taggings import Tagging
 from libner.index.title_order import filing_title
+from libner.index.word_boxes import rows_of
 from libner.reader_versions import PRIVACY_FIXED_IN
 from libner.stamps import digest_of
 
@@ -219,6 +228,8 @@ class IndexWriter:
         recount_catalogue(connection, among(connection, documents.c.id, (r[0] for r in rows)), 1)
         apply_restrictions(connection, list(file_ids.values()), (key for key, _ in numbered))
         insert_rows(connection, pages, page_rows)
+        boxed = [row for key, (_, one) in numbered for row in rows_of(key, one.document.layout)]
+        insert_rows(connection, word_boxes, boxed)
         insert_rows(connection, sections, section_rows)
         held.hold(connection, withheld)
         written = {key: item.document for key, (_, item) in numbered if key not in withheld}
@@ -233,7 +244,7 @@ class IndexWriter:
         every = connection.scalars(delete(documents).where(which).returning(documents.c.id)).all()
         for at in range(0, len(every), _DOCUMENTS_PER_REMOVAL):
             ids = every[at : at + _DOCUMENTS_PER_REMOVAL]
-            for table in (pages, sections):
+            for table in (pages, word_boxes, sections):
                 connection.execute(delete(table).where(among(connection, table.c.document_id, ids)))
             held.forget_held(connection, ids)
             fulltext.remove_passages(connection, ids)
