@@ -42,19 +42,28 @@ _ANNOTATIONS = 'application/ld+json; profile="http://www.w3.org/ns/anno.jsonld"'
 STREAM_FORMATS = {
     row.name: row
     for row in (
-        StreamFormat("jsonl", "JSON Lines", "application/x-ndjson", "jsonl"),
+        StreamFormat(
+            "jsonl", "JSON Lines", "application/x-ndjson", "jsonl", "everything, for programs"
+        ),
         StreamFormat("csv", "CSV", _CSV, "csv", "a row for each mention"),
         StreamFormat("documents", "CSV of documents", _CSV, "csv", "a row for each document"),
-        StreamFormat("conll", "CoNLL", "text/plain; charset=utf-8", "conll"),
-        StreamFormat("tei", "TEI", "application/tei+xml", "xml"),
-        StreamFormat("annotations", "Web Annotations", _ANNOTATIONS, "json"),
-        StreamFormat("marcxml", "MARCXML", "application/marcxml+xml", "xml"),
-        StreamFormat("solr", "Solr documents", "application/json", "json"),
+        StreamFormat(
+            "conll", "CoNLL", "text/plain; charset=utf-8", "conll", "a line for each word"
+        ),
+        StreamFormat("tei", "TEI", "application/tei+xml", "xml", "the texts, with names marked"),
+        StreamFormat("annotations", "Web Annotations", _ANNOTATIONS, "json", "the mentions"),
+        StreamFormat("marcxml", "MARCXML", "application/marcxml+xml", "xml", "catalogue records"),
+        StreamFormat("solr", "Solr documents", "application/json", "json", "for Blacklight"),
         StreamFormat("geojson", "GeoJSON", "application/geo+json", "geojson", "the places"),
     )
 }
 EXPORT_FORMATS = (*STREAM_FORMATS, "alto")  # ALTO is a folder of files
 LABELLING_FORMATS = ("label-studio", "doccano", "conll")
+
+
+def empty_export(format: str) -> str:
+    """What the format is for no documents."""
+    return "".join(import_module(f"{__package__}.{format}").write([], ExportSettings()))
 
 
 def stream_export(

@@ -20,6 +20,10 @@ _SECTION = (
     .order_by(sections.c.position.desc())
     .limit(1)
 )
+_YEARS = (
+    func.substr(documents.c.date, 1, 4).label("first_year"),
+    func.substr(func.coalesce(*documents.c["date_end", "date"]), 1, 4).label("last_year"),
+)
 
 Place = tuple[int, int]  # a document's row id and an offset
 
@@ -73,23 +77,39 @@ def _periods_by_component(
 
 def timeline(
     connection: Connection, document_ids: Collection[int], named: ColumnElement[bool]
-) -> dict[str, list[dict[str, int]]]:
+) -> dict[str, Any]:
     """A name's `years` and `decades`. Each of its documents counts once in any of them."""
     by_component = _periods_by_component(connection, document_ids, named)
-    first = func.substr(documents.c.date, 1, 4).label("first_year")
-    last = func.substr(func.coalesce(*documents.c["date_end", "date"]), 1, 4).label("last_year")
     others = among(connection, documents.c.id, set(document_ids).difference(by_component))
-    query = select(first, last, func.count()).where(others, documents.c.date > "")
+    query = select(*_YEARS, func.count()).where(others, documents.c.date > "")
     spans = [
-        ({(int(a), int(b))}, number)
-        for a, b, number in connection.execute(query.group_by(first, last))
+        ({(int(a), int(b))}, number) for a, b, number in connection.execute(query.group_by(*_YEARS))
     ]
-    spans += [(periods, 1) for periods in by_component.values()]
-    found = {}
+    spans += [(periods, 1) for periods in by_component.values() if periods]
+    found: dict[str, Any] = {}
     for name, step in (("years", 1), ("decades", 10)):
         counts = Counter[int]()
         for periods, number in spans:
             for year in {y for a, b in periods for y in range(a // step * step, b + 1, step)}:
                 counts[year] += number
         found[name] = [{"value": year, "documents": n} for year, n in sorted(counts.items())]
-    return found
+    undated = len(document_ids) - sum(number for _, number in spans)
+    return found | {"undated": undated, "dated_by_component": bool(by_component)}
+
+
+def on_timeline(
+    connection: Connection,
+    document_ids: Collection[int],
+    named: ColumnElement[bool],
+    years: tuple[int, int] | None,
+) -> list[int]:
+    """The documents that `timeline` counts from the first of `years` to the last, or as undated."""
+    query = select(documents.c.id, *_YEARS).where(among(connection, documents.c.id, document_ids))
+    own = {key: {(int(a), int(b))} if a else set() for key, a, b in connection.execute(query)}
+    own |= _periods_by_component(connection, document_ids, named)
+    if not years:
+        return [key for key, periods in own.items() if not periods]
+    first, last = years
+    return [
+        key for key, periods in own.items() if any(a <= last and first <= b for a, b in periods)
+    ]

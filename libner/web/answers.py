@@ -1,18 +1,22 @@
 """The site's queries. The API sends each answer as it is, and a page shows it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
 from starlette.exceptions import HTTPException
 
 from libner.index import search as searching
-from libner.index.lookup import top_entities
+from libner.index.lookup import ENTITY_SORTS, top_entities
 from libner.index.status import index_status
 from libner.web.visit import Visit
 
 Answer = dict[str, Any]
-_FACET_SIZE = 20
+FACET_SIZE = 20
+NAME_SORTS = (*ENTITY_SORTS, "speakers")
+_USUAL_PLACES, _MOST_PLACES = 500, 5000
+_CREDIT = "Positions from GeoNames (https://www.geonames.org/), under CC BY 4.0."
 _MOST_FILES = 100
 _RUN_COUNTS = ("added", "updated", "removed", "failed", "documents", "words", "seconds")
 _RESTRICTIONS = ("restricted", "restricted_paths", "restricted_documents")
@@ -24,27 +28,49 @@ def _offset(paging: dict[str, int]) -> int:
     return (paging["page"] - 1) * paging["limit"]
 
 
-def search(visit: Visit, index: Connection) -> Answer:
+def _query(visit: Visit, subjects_only: bool) -> searching.SearchQuery:
+    return replace(visit.query, subjects_only=True) if subjects_only else visit.query
+
+
+def search(visit: Visit, index: Connection, subjects_only: bool = False) -> Answer:
     paging, sort = visit.fields.paging(20), visit.fields.text("sort", "relevance")
-    found = searching.search(
-        index, visit.query, _offset(paging), paging["limit"], sort, _FACET_SIZE
-    )
+    query = _query(visit, subjects_only)
+    found = searching.search(index, query, _offset(paging), paging["limit"], sort, FACET_SIZE)
     return paging | vars(found)
 
 
-def entities(visit: Visit, index: Connection) -> Answer:
+def places(visit: Visit, index: Connection, subjects_only: bool = False) -> Answer:
+    limit = visit.fields.number("places", most=_MOST_PLACES) or _USUAL_PLACES
+    found = searching.places(index, _query(visit, subjects_only), limit + 1)
+    return {"has_more": len(found) > limit, "places": found[:limit], "attribution": _CREDIT}
+
+
+def entities(visit: Visit, index: Connection, usual_sort: str = "mentions") -> Answer:
     paging, given = visit.fields.paging(50), visit.fields.text
-    limit = paging["limit"]
+    limit, sort = paging["limit"], given("sort", usual_sort)
+    if sort not in NAME_SORTS:
+        raise HTTPException(400, f"Cannot sort by '{sort}': use one of {', '.join(NAME_SORTS)}.")
     found = top_entities(
-        index, given("type"), limit + 1, given("prefix"), given("document"), _offset(paging)
+        index,
+        given("type"),
+        limit + 1,
+        given("prefix"),
+        given("document"),
+        _offset(paging),
+        sort if sort in ENTITY_SORTS else "mentions",
+        visit.fields.all("collection"),
+        other_roles=sort == "speakers",
     )
     return paging | {"has_more": len(found) > limit, "entities": found[:limit]}
 
 
-def entity(visit: Visit, index: Connection) -> Answer:
+def entity(visit: Visit, index: Connection, subjects_only: bool = False) -> Answer:
     paging, name = visit.fields.paging(20), visit.fields.required("name")
+    subjects_only = subjects_only or visit.fields.flag("subjects_only")
     try:
-        found = searching.entity_details(index, name, _offset(paging), paging["limit"], public=True)
+        found = searching.entity_details(
+            index, name, _offset(paging), paging["limit"], public=True, subjects_only=subjects_only
+        )
     except searching.UnknownEntityError:
         raise HTTPException(
             404, f"The index has no single name '{name}': look for it under Names."

@@ -73,7 +73,7 @@ def entity(visit: Visit, index: Connection) -> Answer:
     found = entity_rows(index, find_entities(index, typed))
     if len(found) > 1:
         return {"name": split_type(typed, entity_types(index))[1], "bearers": found}
-    answer, [own] = answers.entity(visit, index), found
+    answer, [own] = answers.entity(visit, index, subjects_only=True), found
     answer |= {"bearers": None, "namesakes": choices.namesakes(index, own)}
     if visit.is_curator:
         suggested = curation.suggestions(index, None, _SUGGESTIONS, own.public_id, False)

@@ -69,6 +69,14 @@ def dates(document: Mapping[str, Any]) -> str:
     return "–".join(map(_date, known)) or document["date_text"] or ""
 
 
+def period(first: str | None, last: str | None) -> str:
+    if not (first and last):
+        return f"from {_date(first)}" if first else f"to {_date(last or '')}"
+    if (first[3:], last) == ("0", f"{first[:3]}9"):
+        return f"{int(first)}s"
+    return "–".join(map(_date, dict.fromkeys((first, last))))
+
+
 def heading(document: Mapping[str, Any]) -> str:
     source = document["container"] or document["path"].rpartition("/")[2]
     return document["title"] or ", ".join(filter(None, (source, document["record"])))

@@ -1,18 +1,13 @@
-"""Answers into responses: pages, in which everything is escaped, errors and downloads."""
+"""Answers into responses: pages, in which everything is escaped, and errors."""
 
-from collections.abc import Generator
-from contextlib import closing
 from http import HTTPStatus
-from itertools import chain
-from threading import BoundedSemaphore
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
-from starlette.types import Receive, Scope, Send
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from libner.exports.formats import STREAM_FORMATS, stream_export
+from libner.exports.formats import STREAM_FORMATS
 from libner.index.search.facet_counts import Counts
 from libner.web import labels
 from libner.web.visit import Visit
@@ -29,9 +24,6 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-
-_CHUNK = 64_000  # characters; each crosses between threads
-_TURNS = BoundedSemaphore(8)  # each download holds a connection to the database
 
 
 class Bar(NamedTuple):
@@ -68,7 +60,7 @@ _TEMPLATES.filters.update(language_label=labels.language_label, bare_name=labels
 
 def page(visit: Visit, name: str, values: dict[str, Any], status: int = 200) -> Response:
     html = _TEMPLATES.get_template(f"{name}.html").render(values, visit=visit, section=name)
-    return HTMLResponse(html, status)
+    return HTMLResponse(html, 400 if visit.refusals else status)
 
 
 def error_response(visit: Visit, error: HTTPException) -> Response:
@@ -80,35 +72,3 @@ def error_response(visit: Visit, error: HTTPException) -> Response:
         response = page(visit, "error", values, status)
     response.headers.update(error.headers or {})
     return response
-
-
-def _chunks(visit: Visit, form: str) -> Generator[str]:
-    if not _TURNS.acquire(blocking=False):
-        raise HTTPException(503, "Too many downloads are under way: try again in a minute.")
-    try:
-        with visit.index() as index:
-            chunk = ""
-            for piece in stream_export(index, form, visit.query):
-                chunk += piece
-                if len(chunk) >= _CHUNK:
-                    yield chunk
-                    chunk = ""
-            yield chunk
-    finally:
-        _TURNS.release()
-
-
-class Download(StreamingResponse):
-    def __init__(self, visit: Visit) -> None:
-        if not (form := STREAM_FORMATS.get(visit.request.path_params["format"])):
-            raise HTTPException(404, f"The formats are {', '.join(STREAM_FORMATS)}.")
-        self._chunks = _chunks(visit, form.name)
-        first = next(self._chunks)  # while a bad query can still get an error page
-        rest = () if visit.request.method == "HEAD" else self._chunks
-        attachment = f'attachment; filename="libner-{form.name}.{form.extension}"'
-        headers = {"Content-Disposition": attachment}
-        super().__init__(chain([first], rest), headers=headers, media_type=form.media_type)
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with closing(self._chunks):  # frees the index at once if the visitor gives up
-            await super().__call__(scope, receive, send)

@@ -25,7 +25,8 @@ from libner.web import answers, curating, pages, reading, reconciliation
 from libner.web.answers import Answer
 from libner.web.curating import corrections, suggestions
 from libner.web.desk import Desk
-from libner.web.rendering import Download, error_response, page
+from libner.web.downloads import download
+from libner.web.rendering import error_response, page
 from libner.web.site import Curators, Site
 from libner.web.visit import Fields, Visit
 
@@ -80,7 +81,7 @@ class _Endpoints:
         return endpoint
 
     def download(self, request: Request) -> Response:
-        return Download(self._visit(request))
+        return download(self._visit(request))
 
     async def reconcile(self, request: Request) -> Response:
         visit = Visit(self._site, request)
@@ -139,6 +140,7 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
         Route(f"{prefix}/status", on.html(answers.status)),
         Route(f"{prefix}/download/{{format}}", on.download),
         Route(f"{prefix}/api/search", on.json(answers.search)),
+        Route(f"{prefix}/api/places", on.json(answers.places)),
         Route(f"{prefix}/api/entities", on.json(answers.entities)),
         Route(f"{prefix}/api/entity", on.json(answers.entity)),
         Route(f"{prefix}/api/documents/{{id}}", on.json(reading.as_json)),
@@ -166,7 +168,9 @@ def create_app(site: Site) -> ASGIApp:
     on = _Endpoints(site)
     routes = _routes(site, on, "")
     if site.prefix:  # some proxies pass it on, and some take it off
-        routes += [*_routes(site, on, site.prefix), Route(site.prefix, on.html(pages.search))]
+        home = Route(site.prefix, on.html(pages.search))
+        # First, or under the prefix /documents the status would be taken for a document.
+        routes = [*_routes(site, on, site.prefix), *routes, home]
     app = Starlette(routes=routes, exception_handlers={HTTPException: on.error, 500: on.error})
     app.router.redirect_slashes = False  # it would send visitors to the address behind the proxy
     return _guarded(app, site)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,7 @@ from libner.web.site import Site
 
 _LISTS = {
     "entity": "entities",
+    "subject": "subjects",
     "any_entity": "any_entities",
     "not_entity": "not_entities",
     "collection": "collections",
@@ -28,8 +29,16 @@ _LISTS = {
     "creator": "creators",
     "language": "languages",
 }
-_SINGLE = {"q": "words", "type": "type", "from": "date_from", "to": "date_to"}
-FILTERS = (*_SINGLE, *_LISTS, "min_score")
+_SINGLE = {
+    "q": "words",
+    "type": "type",
+    "from": "date_from",
+    "to": "date_to",
+    "timeline": "timeline",
+}
+FILTERS = (*_SINGLE, *_LISTS, "undated", "min_score")
+_MANNERS = ("sort", "view")  # of showing a result
+_AFTER_ANY_DATE = "~"
 _SECONDS_FOR_LOCK = 4
 _MOST_ROWS = 200
 _LAST_PAGE = 1_000_000
@@ -69,6 +78,25 @@ class Fields:
             raise HTTPException(400, f"'{key}' must be a whole number from {least} to {most:,}.")
         return int(written)
 
+    def flag(self, key: str) -> bool:
+        written = self.text(key, "0").lower()
+        if written not in ("0", "false", "1", "true"):
+            raise HTTPException(400, f"'{key}' must be 1 or 0.")
+        return written in ("1", "true")
+
+    def query(self) -> SearchQuery:
+        filters: dict[str, Any] = {name: self.text(key) for key, name in _SINGLE.items()}
+        filters |= {name: tuple(self.all(key)) for key, name in _LISTS.items()}
+        filters |= {key: self.flag(key) for key in ("undated", "subjects_only")}
+        try:
+            score = float(self.text("min_score", "0"))
+        except ValueError:
+            raise HTTPException(400, "'min_score' must be a number from 0 to 1.") from None
+        return SearchQuery(**filters, min_score=score, public=True)
+
+    def without(self, *keys: str) -> "Fields":
+        return Fields(pair for pair in self.pairs if pair[0] not in keys)
+
     def paging(self, usual_limit: int) -> dict[str, int]:
         limit = self.number("limit", most=_MOST_ROWS) or usual_limit
         return {"page": self.number("page", most=_LAST_PAGE) or 1, "limit": limit}
@@ -77,7 +105,14 @@ class Fields:
 class Visit:
     def __init__(self, site: Site, request: Request, is_curator: bool = False) -> None:
         self.site, self.request, self.is_curator = site, request, is_curator
-        self.fields = Fields(request.query_params.multi_items())
+        self.fields = self.sent = Fields(request.query_params.multi_items())
+        self.refusals: dict[str, str] = {}  # why each field that was sent is left out
+
+    def refuse(self, keys: Sequence[str], reason: str) -> None:
+        """Go on without these fields."""
+        self.fields = self.fields.without(*keys)
+        self.refusals[keys[0]] = reason
+        vars(self).pop("query", None)
 
     @contextmanager
     def index(self) -> Iterator[Connection]:
@@ -99,16 +134,15 @@ class Visit:
 
     @cached_property
     def query(self) -> SearchQuery:
-        filters: dict[str, Any] = {name: self.fields.text(key) for key, name in _SINGLE.items()}
-        filters |= {name: tuple(self.fields.all(key)) for key, name in _LISTS.items()}
-        try:
-            score = float(self.fields.text("min_score", "0"))
-        except ValueError:
-            raise HTTPException(400, "'min_score' must be a number from 0 to 1.") from None
-        return SearchQuery(**filters, min_score=score, public=True)
+        return self.fields.query()
 
     def filters(self, *without: str) -> Pairs:
-        return self.fields.kept(*(key for key in (*FILTERS, "sort") if key not in without))
+        return self.fields.kept(*(key for key in (*FILTERS, *_MANNERS) if key not in without))
+
+    def sought(self) -> Pairs:
+        """What a document's page is to mark, after this search."""
+        subjects = [("entity", name) for name in self.fields.all("subject")]
+        return self.fields.kept("q", "entity", "any_entity") + subjects
 
     def url(self, path: str = "", pairs: Iterable[tuple[str, Any]] = (), **changes: Any) -> str:
         """Names go in the query, where a slash or `..` is only text. None leaves a field out."""
@@ -135,6 +169,13 @@ class Visit:
 
     def widened(self, key: str, value: str) -> str:
         return self.url("", (pair for pair in self.filters() if pair != (key, value)))
+
+    def in_years(self, first: int, last: int) -> str:
+        """This search, in those of the years that are in its own period."""
+        since, until = self.query.period
+        start = max(f"{first:04}", since or "")
+        end = min(f"{last:04}", until or "9999", key=lambda date: date + _AFTER_ANY_DATE)
+        return self.url("", self.filters(), **{"from": start, "to": end})
 
     def entity_url(self, kind: str, name: str, **more: Any) -> str:
         return self.url("entity", name=f"{kind}:{name}", **more)

@@ -34,7 +34,7 @@ def _tallies(connection: Connection, result: DocumentSet, size: int) -> dict[str
     return found
 
 
-def catalogue_counts(connection: Connection, result: DocumentSet, size: int) -> dict[str, Counts]:
+def catalogue_counts(connection: Connection, result: DocumentSet, size: int) -> dict[str, Any]:
     tallies = _tallies(connection, result, size)
     names = {str(collection.id): collection.name for collection in all_collections(connection)}
     homes = Counter({names[key]: number for key, number in tallies["collection"].items()})
@@ -42,4 +42,5 @@ def catalogue_counts(connection: Connection, result: DocumentSet, size: int) -> 
         "collection": _commonest(homes, size),
         **{facet: _commonest(tallies[facet], size) for facet in ("format", "creator", "language")},
         **{facet: _in_order(tallies[facet]) for facet in ("year", "decade")},
+        "undated": tallies["undated"].total(),
     }

@@ -35,7 +35,8 @@ from libner.index.holdings import collection_named
 from libner.index.lookup import find_entities, type_named
 from libner.index.restrictions import IS_RESTRICTED, has_restrictions
 from libner.index.search.query import Phrase, SearchQuery
-from libner.index.tables import documents, entities, occurrences, passages
+from libner.index.sections import on_timeline
+from libner.index.tables import documents, entities, mentions, occurrences, passages, spellings
 from libner.languages import normalise_languages
 from libner.names.words import every_word, readings, whole_words
 
@@ -191,6 +192,8 @@ def _catalogue_conditions(
     connection: Connection, query: SearchQuery
 ) -> Iterable[ColumnElement[bool]]:
     first, last = query.period
+    if query.undated:
+        yield func.coalesce(documents.c.date, "") == ""
     if first:
         yield func.coalesce(documents.c.date_end, documents.c.date) + _AFTER_ANY_DATE >= first
     if last:
@@ -215,18 +218,36 @@ def sure_enough(query: SearchQuery) -> list[ColumnElement[bool]]:
     return [occurrences.c.score >= query.min_score] if query.min_score else []
 
 
+def visible_mentions_of(entity_ids: Sequence[int], min_score: float | None) -> ColumnElement[bool]:
+    """Within one document: the 0 keeps Postgres from reading a name's mentions in all."""
+    theirs = select(spellings.c.id).where(spellings.c.entity_id.in_(entity_ids))
+    visible = (mentions.c.spelling_id + 0).in_(theirs) & ~mentions.c.hidden
+    return visible & (mentions.c.score >= min_score) if min_score else visible
+
+
+def _under_bar(
+    connection: Connection, name: str, years: tuple[int, int] | None
+) -> ColumnElement[bool]:
+    meant = find_entities(connection, name)
+    theirs = select(occurrences.c.document_id).where(occurrences.c.entity_id.in_(meant))
+    ids = connection.scalars(theirs).all()
+    found = on_timeline(connection, ids, visible_mentions_of(meant, None), years)
+    return among(connection, documents.c.id, found)
+
+
 class Matching:
     """A query with its names looked up. `select` gives its documents' ids."""
 
     def __init__(self, connection: Connection, query: SearchQuery) -> None:
         self.query = query
-        names = (*query.entities, *query.any_entities, *query.not_entities)
+        names = (*query.entities, *query.subjects, *query.any_entities, *query.not_entities)
         ids = {name: find_entities(connection, name) for name in names}
         self.unknown = [name for name in ids if not ids[name]]
         groups = [ids[name] for name in query.entities]
         if query.any_entities:
             groups.append([key for name in query.any_entities for key in ids[name]])
-        self.entity_ids = sorted({key for group in groups for key in group})
+        subjects = [ids[name] for name in query.subjects]
+        self.entity_ids = sorted({key for group in groups + subjects for key in group})
         self._sure = sure_enough(query)
 
         self.select: Select[Any] = select(documents.c.id)
@@ -239,7 +260,11 @@ class Matching:
             self._weights.append(found.c.weight)
         for group in groups:
             self._require(group)
-        if query.type or (self._sure and not groups):
+        for group in subjects:
+            self._require(group, occurrences.c.subjects > 0)
+        if query.timeline:
+            self.select = self.select.where(_under_bar(connection, *query.bar))
+        if query.type or (self._sure and not (groups or subjects)):
             self.select = self.select.where(self._has_some_name(connection))
         if unwanted := [key for name in query.not_entities for key in ids[name]]:
             theirs = self._occurrences.where(occurrences.c.entity_id.in_(unwanted))
@@ -250,8 +275,8 @@ class Matching:
         if hides_held:
             self.select = self.select.where(~IS_HELD)
 
-    def _require(self, any_of: list[int]) -> None:
-        theirs = select(occurrences.c.document_id).where(*self._sure)
+    def _require(self, any_of: list[int], *which: ColumnElement[bool]) -> None:
+        theirs = select(occurrences.c.document_id).where(*self._sure, *which)
         theirs = theirs.where(occurrences.c.entity_id.in_(any_of))
         if len(any_of) == 1:
             found = theirs.add_columns(occurrences.c.mentions).subquery()

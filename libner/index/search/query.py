@@ -13,6 +13,7 @@ MOST_CHARACTERS = 2000
 MOST_VALUES = 50  # of one filter
 _QUOTES = '"“”„«»'
 _QUOTED_OR_BARE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+)")
+_BAR = re.compile(r"(?:([0-9]{4})-([0-9]{4})|undated) (.+)", re.DOTALL)
 
 Phrase = tuple[str, ...]
 
@@ -47,6 +48,9 @@ class SearchQuery:
     min_score: float | None = None
     public: bool = False  # neither show nor search the text of restricted collections
     subjects_only: bool = False  # list the names that documents are about; it filters no document
+    subjects: tuple[str, ...] = ()  # like `entities`, but not as a speaker or creator alone
+    undated: bool = False
+    timeline: str | None = None  # a bar of a name's: `1860-1869 TYPE:NAME` or `undated TYPE:NAME`
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -64,6 +68,13 @@ class SearchQuery:
         """Its first and last date in ISO form, each as precise as it was given."""
         end = _dates(self.date_to) if self.date_to else Dates()
         return _dates(self.date_from).first if self.date_from else None, end.last or end.first
+
+    @property
+    def bar(self) -> tuple[str, tuple[int, int] | None]:
+        """The name in `timeline`, and its first and last year."""
+        if not (match := _BAR.fullmatch(self.timeline or "")):
+            raise LibnerError("Write a bar of a timeline like '1860-1869 PER:Mary Seacole'.")
+        return match[3], (int(match[1]), int(match[2])) if match[1] else None
 
     @property
     def phrases(self) -> list[Phrase]:

@@ -7,7 +7,7 @@ from heapq import nlargest
 from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from libner.documents import METADATA_FIELDS
 from libner.errors import LibnerError
@@ -17,7 +17,7 @@ from libner.index.lookup import check_page, find_entities, why_unknown
 from libner.index.search.document_sets import DocumentSet
 from libner.index.search.facet_counts import catalogue_counts
 from libner.index.search.identity import identity_of_entity
-from libner.index.search.matching import Matching, indexed_phrases, withheld
+from libner.index.search.matching import Matching, indexed_phrases, visible_mentions_of, withheld
 from libner.index.search.name_counts import entity_counts, place_counts
 from libner.index.search.query import SearchQuery
 from libner.index.sections import sections_at, timeline
@@ -64,6 +64,7 @@ class Results:
     hits: list[dict[str, Any]]
     facets: dict[str, Any]
     unknown: list[str]  # names of the query that the index does not have
+    undated: int  # documents that are in no year's count; 0 if no facets are counted
 
 
 def _described(
@@ -86,19 +87,12 @@ def _described(
     return {row.pop("row"): row for row in map(dict, rows.mappings())}
 
 
-def _visible_mentions_of(entity_ids: Sequence[int], min_score: float | None) -> ColumnElement[bool]:
-    """Within one document: the 0 keeps Postgres from reading a name's mentions in all."""
-    theirs = select(spellings.c.id).where(spellings.c.entity_id.in_(entity_ids))
-    visible = (mentions.c.spelling_id + 0).in_(theirs) & ~mentions.c.hidden
-    return visible & (mentions.c.score >= min_score) if min_score else visible
-
-
 def _hits(connection: Connection, matching: Matching, page: _Page) -> list[dict[str, Any]]:
     about = _described(connection, [document for document, _ in page], matching.query)
     first_mentions = (
         select(mentions.c.start_offset, mentions.c.end_offset)
         .where(mentions.c.document_id == bindparam("document"))
-        .where(_visible_mentions_of(matching.entity_ids, matching.query.min_score))
+        .where(visible_mentions_of(matching.entity_ids, matching.query.min_score))
         .order_by(mentions.c.start_offset)
         .limit(_MENTIONS_PER_SNIPPET)
     )
@@ -182,15 +176,26 @@ def search(
     if facet_size:
         facets["entities"] = entity_counts(connection, result, query, facet_size)
         facets |= catalogue_counts(connection, result, facet_size)
-    return Results(len(result), _hits(connection, matching, page), facets, matching.unknown)
+    hits, undated = _hits(connection, matching, page), facets.pop("undated", 0)
+    return Results(len(result), hits, facets, matching.unknown, undated)
+
+
+def _documents_of(connection: Connection, query: SearchQuery) -> DocumentSet:
+    matching = Matching(connection, query)
+    ids = None if matching.is_everything else gathered(connection, matching.select)[0]
+    return DocumentSet(connection, ids)
+
+
+def catalogue_facets(connection: Connection, query: SearchQuery, size: int) -> dict[str, Any]:
+    """All the facets but the names, without any hits."""
+    return catalogue_counts(connection, _documents_of(connection, query), size)
 
 
 def places(connection: Connection, query: SearchQuery, limit: int) -> list[dict[str, Any]]:
     """For a map: the entities with a position in a search's documents, counted as facets are."""
     check_page(0, limit)
-    matching = Matching(connection, query)
-    ids = None if matching.is_everything else gathered(connection, matching.select)[0]
-    return place_counts(connection, DocumentSet(connection, ids), query, limit) if limit else []
+    result = _documents_of(connection, query)
+    return place_counts(connection, result, query, limit) if limit else []
 
 
 class UnknownEntityError(LibnerError):
@@ -229,7 +234,7 @@ def _contexts(
         if len(found) < limit and total + number > offset:
             own = (
                 select(*mentions.c["start_offset", "end_offset", "text", "score", "source"])
-                .where(mentions.c.document_id == document, _visible_mentions_of([entity], None))
+                .where(mentions.c.document_id == document, visible_mentions_of([entity], None))
                 .order_by(mentions.c.start_offset)
                 .offset(max(0, offset - total))
                 .limit(limit - len(found))
@@ -277,7 +282,7 @@ def entity_details(
     return entity | {
         **identity_of_entity(connection, key, query),
         "spellings": [dict(row) for row in connection.execute(spelt).mappings()],
-        **timeline(connection, ids, _visible_mentions_of([key], None)),
+        **timeline(connection, ids, visible_mentions_of([key], None)),
         "related": {kind: found[:facet_size] for kind, found in related.items() if found},
         "contexts_total": total,
         "contexts": contexts,

@@ -1,6 +1,8 @@
 // Offers names under each input that has data-complete, as an ARIA combobox.
 // With data-adds, choosing one adds it to the search; otherwise it fills the input.
 
+const LONGEST_NAME = 5; // words
+
 function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
@@ -11,9 +13,23 @@ function typeStyle(type) {
   return `other-${[...type].reduce((sum, sign) => sum + sign.codePointAt(0), 0) % 5}`;
 }
 
+// The search's earlier words stay, unless they are what is being completed.
+function earlierWords(input) {
+  const [earlier, typed] = [input.dataset.words, input.value].map((text) => text.trim().toLowerCase());
+  return typed.startsWith(earlier) || earlier.startsWith(typed) ? "" : input.dataset.words;
+}
+
+// A name's count is that of the whole index, and so not what a narrower search would give.
+function note(input, name, words) {
+  if (words) return element("span", "faint", `with “${words}”`);
+  const keys = [...new URL(input.dataset.adds ?? "/", location.href).searchParams.keys()];
+  const isWhole = keys.every((key) => ["sort", "view"].includes(key));
+  return element("span", "count", isWhole ? name.documents.toLocaleString("en") : "");
+}
+
 for (const input of document.querySelectorAll("input[data-complete]")) {
   const list = element("ul", "", "");
-  let names = [], active = -1, timer, request;
+  let names = [], words = "", active = -1, timer, request;
   list.id = `${input.id}-names`;
   list.setAttribute("role", "listbox");
   list.setAttribute("aria-label", "Names");
@@ -40,7 +56,7 @@ for (const input of document.querySelectorAll("input[data-complete]")) {
       option.append(
         element("span", `type ${typeStyle(name.type)}`, name.type),
         element("span", "", name.name),
-        element("span", "count", name.documents.toLocaleString("en")),
+        note(input, name, words),
       );
       option.addEventListener("click", () => choose(name));
       return option;
@@ -58,17 +74,32 @@ for (const input of document.querySelectorAll("input[data-complete]")) {
       return;
     }
     const url = new URL(input.dataset.adds, location.href);
+    if (words) url.searchParams.set("q", words);
     url.searchParams.append("entity", value);
     location.assign(url);
   }
 
-  async function lookUp() {
+  async function beginningWith(prefix) {
     const url = new URL(input.dataset.complete, location.href);
-    url.searchParams.set("prefix", input.value.trim());
+    url.searchParams.set("prefix", prefix);
+    const response = await fetch(url, { signal: request.signal });
+    return response.ok ? (await response.json()).entities : [];
+  }
+
+  // In a search, a name may follow other words: "voyage darw".
+  async function lookUp() {
+    const typed = input.value.trim().split(/\s+/);
+    const canFollow = (at) => input.dataset.adds && typed.length - at <= LONGEST_NAME;
     request = new AbortController();
     try {
-      const response = await fetch(url, { signal: request.signal });
-      show(response.ok ? (await response.json()).entities : []);
+      for (const at of typed.keys()) {
+        const prefix = typed.slice(at).join(" ");
+        const found = !at || (canFollow(at) && prefix.length > 1) ? await beginningWith(prefix) : [];
+        if (!found.length) continue;
+        if (input.dataset.adds) words = typed.slice(0, at).join(" ") || earlierWords(input);
+        return show(found);
+      }
+      show([]);
     } catch (error) {
       if (error.name !== "AbortError") show([]);
     }
