@@ -29,7 +29,7 @@ def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db,
     click(page.get_by_role("region", name="Places"), "Jamaica")
     expect(page.get_by_role("list", name="Your search")).to_contain_text("Jamaica")
     click(page, "1850s")
-    expect(page.get_by_role("list", name="Your search")).to_contain_text("From")
+    expect(page.get_by_role("list", name="Your search")).to_contain_text("1850s")
     page.locator(".hits h3 a").first.click()
     expect(page.locator("article .LOC mark").first).to_have_text("Jamaica")
 

@@ -22,14 +22,14 @@ function text(content) {
   return Object.assign(document.createElement("bdi"), { textContent: content });
 }
 
-const most = Math.max(4, ...[...list.children].map((row) => Number(row.dataset.documents)));
+const most = Math.max(25, ...[...list.children].map((row) => Number(row.dataset.documents)));
 const places = [...list.children].map((row) => ({
   row,
   name: row.firstElementChild.textContent,
   link: row.querySelector("a"),
   documents: Number(row.dataset.documents),
   position: L.latLng(Number(row.dataset.latitude), Number(row.dataset.longitude)),
-  radius: 3 + 11 * Math.sqrt(row.dataset.documents / most),
+  radius: 2 + 11 * Math.sqrt(row.dataset.documents / most),
 }));
 map.fitBounds(places.map((place) => place.position), { padding: [30, 30], maxZoom: 6 });
 
