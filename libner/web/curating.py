@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from libner.index.authorities import StoredAuthorities
 from libner.index.corrections import choices, curation
 from libner.index.lookup import entities_named, entity_rows, find_entities
 from libner.index.reading_view import ReadingView
@@ -150,6 +151,7 @@ def suggestions(visit: Visit, index: Connection) -> Answer:
     return {
         "suggestions": [_to_judge(index, found[n]) | places[n] for n in page],
         "current": at,
+        "has_authorities": bool(StoredAuthorities(index)),
         "earlier": first - _SUGGESTIONS if first else None,
         "later": page.stop if page.stop < len(found) else None,
         "types": entity_types(index),

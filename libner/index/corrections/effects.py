@@ -64,7 +64,7 @@ class _Tally:
             new, change = now.get(key), self._changes[key]
             is_altered = new and any(
                 old._mapping[field] != new._mapping[field]
-                for field in ("type", "name", "authority", "record", "renamed")
+                for field in ("type", "bare_name", "authority", "record", "renamed")
             )
             if change or is_altered:
                 kept = _uri_keys(new) if new else inherited

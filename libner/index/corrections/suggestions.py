@@ -202,7 +202,8 @@ def suggestions(
     if name and not own:
         raise LibnerError(why_unknown(connection, name))
     most = select(entities).order_by(entities.c.mentions.desc(), *entities.c["name", "type"])
-    rows, named = connection.execute(most.limit(_MOST_COMPARED)).all(), entity_rows(connection, own)
+    rows = [] if links and own else connection.execute(most.limit(_MOST_COMPARED)).all()
+    named = entity_rows(connection, own)
     limit = limit and min(limit, _MOST_COMPARED * _MOST_CANDIDATES)
     found = [] if links else list(islice(_merges(connection, [*rows, *named], kind, own), limit))
     if links or (links is None and StoredAuthorities(connection)):
