@@ -128,7 +128,9 @@ def _refuse_if_stale(index: Connection, form: Fields) -> None:
         else:
             what = f"has become part of {now.type} {now.name}"
         called = labels.bare_name(form.text(name))
-        raise _NotDoneError(409, f"Since that page was shown, {called} {what}.", is_same)
+        raise _NotDoneError(
+            409, f"Since that page was shown, {called} {what}.", is_same and not form.text("start")
+        )
 
 
 def _refuse_if_absent(index: Connection, form: Fields, own: Row[Any]) -> None:
@@ -252,6 +254,8 @@ def _page_again(visit: Visit, form: Fields, trouble: _NotDoneError) -> Response:
         return page(again, path, values | {"done": None, "trouble": told}, trouble.status)
 
     path, pairs = _origin(visit, form)
+    if path == "entity" and form.text("form"):  # its name may mean others by now
+        pairs = [*pairs, *(("name", key) for _, key in form.kept("entity"))]
     if path in _VIEWS:
         try:
             return shown(path, pairs, form.text("form") if trouble.keeps_input else None)

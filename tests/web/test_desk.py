@@ -124,6 +124,14 @@ def test_a_stale_form_is_refused(site):
     assert "Renamed" in said(press(site, refused, "Rename"))
 
 
+def test_a_stale_form_comes_back_though_its_name_has_gained_a_namesake(site):
+    whole = opened(site, "LOC:Verona")
+    press(site, follow(site, whole, "Move or split…"), "Split")
+    refused = press(site, whole, "Rename", 409, new_name="Verona, Italy")
+    assert "with 2 mentions" in said(refused, "alert")
+    assert filled(refused, "Rename")["new_name"] == "Verona, Italy"
+
+
 def test_a_form_that_is_sent_twice_acts_once(serve, db):
     write_index(db, PLAYS)
     site = serve(db, edit=True)
