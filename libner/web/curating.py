@@ -15,7 +15,6 @@ from libner.web import answers
 from libner.web.answers import Answer
 from libner.web.visit import Fields, Pairs, Visit
 
-_AROUND = 120  # characters on each side of a mention
 _SUGGESTIONS = 10  # on a page
 _LAST_SUGGESTION = 1_000_000
 _MOST_UNDONE = 10
@@ -44,15 +43,10 @@ def _chosen_mention(visit: Visit, index: Connection, entity: Row[Any]) -> Answer
     part = view.part(view.part_at(at))
     for mention in part["mentions"]:
         if (mention["start"], mention["type"], mention["name"]) == (at, entity.type, entity.name):
-            first, last = at - part["start"], mention["end"] - part["start"]
-            start = max(0, first - _AROUND)
-            quoted = {"snippet": part["text"][start : last + _AROUND], "offset": at}
-            return {
-                **view.about,
-                **mention,
-                **quoted,
-                "highlights": [(first - start, last - start)],
-            }
+            quoted = choices.quoted(
+                part["text"], at - part["start"], mention["end"] - part["start"]
+            )
+            return {**view.about, **mention, **quoted, "offset": at}
     return None
 
 

@@ -18,6 +18,7 @@ from libner.index.tables import (
     occurrences,
     spellings,
 )
+from libner.names.shown import best_spelling
 from libner.names.spellings import name_of
 from libner.stamps import digest_of
 
@@ -49,8 +50,8 @@ def _spellings(connection: Connection, entity: Row[Any]) -> Rows:
     query = select(_OWN_KEY, *spellings.c["spelling", "mentions"])
     for key, spelling, number in connection.execute(query.filter_by(entity_id=entity.id)):
         spelt[key][spelling] += number
-    found = [{"name": own.most_common(1)[0][0], "mentions": own.total()} for own in spelt.values()]
-    return sorted(found, key=lambda one: (-one["mentions"], one["name"]))[:_MOST_CHOICES]  # type: ignore[operator]
+    commonest = sorted(spelt.values(), key=lambda own: (-own.total(), min(own)))[:_MOST_CHOICES]
+    return [{"name": best_spelling(own), "mentions": own.total()} for own in commonest]
 
 
 def ways_to_confine(connection: Connection, entity: Row[Any]) -> dict[str, Rows]:
@@ -93,6 +94,17 @@ def extent(connection: Connection, entity: Row[Any], within: Within) -> tuple[in
     return found, holders
 
 
+def quoted(text: str, first: int, last: int) -> dict[str, Any]:
+    """A mention with the whole words round it."""
+    before, after = text[:first], text[last:]
+    if len(before) > _AROUND:
+        before = f"…{before[-_AROUND:].partition(' ')[2]}"
+    if len(after) > _AROUND:
+        after = f"{after[:_AROUND].rpartition(' ')[0]}…"
+    marked = len(before), len(before) + last - first
+    return {"snippet": before + text[first:last] + after, "highlights": [marked]}
+
+
 def sample(connection: Connection, entity: Row[Any]) -> dict[str, Any] | None:
     """One mention in its context, from a text that is not restricted."""
     holders = _holders(entity, documents.c.id).where(~IS_RESTRICTED)
@@ -106,13 +118,9 @@ def sample(connection: Connection, entity: Row[Any]) -> dict[str, Any] | None:
         .order_by(mentions.c.start_offset)
         .limit(1)
     ).one()
-    start = max(0, first - _AROUND)
-    text = text_between(connection, document, start, last + _AROUND)
-    before, after = text[: first - start], text[last - start :]
-    before = f"…{before.partition(' ')[2]}" if start else before
-    after = f"{after.rpartition(' ')[0]}…" if len(after) == _AROUND else after
-    snippet = before + text[first - start : last - start] + after
-    return {"snippet": snippet, "highlights": [(len(before), len(before) + last - first)]}
+    start = max(0, first - _AROUND - 1)
+    text = text_between(connection, document, start, last + _AROUND + 1)
+    return quoted(text, first - start, last - start)
 
 
 def namesakes(connection: Connection, entity: Row[Any]) -> Rows:
