@@ -64,6 +64,15 @@ def test_an_undone_import_is_redone_whole(sqlite_db, tmp_path):
         assert facet(sqlite_db) == after
 
 
+def test_a_sheet_gives_an_undone_id_only_to_the_same_correction(sqlite_db, tmp_path):
+    write_index(sqlite_db, LETTERS)
+    curate(sqlite_db, "block", ["Ibid", "LOC:Paris", "PER:Paris"])
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text(curate(sqlite_db, "export_csv").replace("LOC,Paris", "LOC,Auburn"))
+    curate(sqlite_db, "undo")
+    assert ids(curate(sqlite_db, "import_csv", sheet).added) == [1, 4, 5]
+
+
 def counts(connection):
     return Counter({row.public_id: row.mentions for row in connection.execute(entities.select())})
 

@@ -89,7 +89,7 @@ def extent(connection: Connection, entity: Row[Any], within: Within) -> tuple[in
     if within.start is not None:
         query = query.where(mentions.c.start_offset == within.start)
     elif within.spelling:
-        query = query.where(name_of(within.spelling, entity.type).key == _OWN_KEY)
+        query = query.where(_OWN_KEY.in_([name_of(within.spelling, entity.type).key]))
     found, holders = connection.execute(query).one()
     return found, holders
 

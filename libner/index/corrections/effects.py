@@ -70,10 +70,9 @@ class _Tally:
                 kept = _uri_keys(new) if new else inherited
                 is_lost = old.authority and same_uri_key(old.authority) not in kept
                 lost = old.authority if is_lost and (new or gainers) else None
-                counts = (new.mentions, new.documents) if new else (0, 0)
-                found.append(
-                    Effect(key, (new or old).type, (new or old).name, *counts, change, lost)
-                )
+                mentions, documents = (new.mentions, new.documents) if new else (0, 0)
+                last = new or old
+                found.append(Effect(key, last.type, last.name, mentions, documents, change, lost))
         return sorted(found, key=lambda one: (-abs(one.change), one.change, one.name))
 
 

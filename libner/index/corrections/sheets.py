@@ -23,7 +23,13 @@ from libner.index.corrections.correction import (
     identity_in,
     whole_number,
 )
-from libner.index.corrections.history import change, known_types, list_corrections, unused_id
+from libner.index.corrections.history import (
+    change,
+    known_types,
+    list_corrections,
+    list_undone,
+    unused_id,
+)
 from libner.index.corrections.rules import Key, placed
 from libner.index.database import write_transaction
 from libner.index.tables import corrections, spellings
@@ -127,7 +133,7 @@ def _is_edit(old: Correction, new: Correction) -> bool:
 
 def _edited_and_new(
     rows: _Rows, left: dict[int, Correction]
-) -> tuple[dict[int, Correction], list[Correction]]:
+) -> tuple[dict[int, Correction], _Rows]:
     """The edited rows by id, and the new ones. What `rows` have is taken out of `left`."""
     known, numbers, unknown = {one.as_typed() for one in left.values()}, defaultdict(list), []
     for own, one in reversed(left.items()):
@@ -145,8 +151,20 @@ def _edited_and_new(
             del left[number]
             edited[number] = one
         else:
-            new.append(one)
+            new.append((number, one))
     return edited, new
+
+
+def _numbered(connection: Connection, new: _Rows, highest: int) -> dict[int, Correction]:
+    """In order, after the `highest` id in force. One that was undone here gets its own id back."""
+    undone = list_undone(connection, [number for number, _ in new if number] or [0])
+    own = {one["id"]: as_correction(one).as_typed() for one in undone}
+    numbered, unused = {}, count(unused_id(connection))
+    for number, one in new:
+        is_back = number and number > highest and own.get(number) == one.as_typed()
+        highest = number if number and is_back else next(unused)
+        numbered[highest] = one
+    return numbered
 
 
 def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imported:
@@ -161,7 +179,7 @@ def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imp
         before, left = {one["id"]: one for one in list_corrections(connection)}, held(connection)
         edited, new = _edited_and_new(_with_moved_rejections(rows, left), left)
         undone = left if replace else {}
-        added = edited | dict(zip(count(unused_id(connection)), new, strict=False))
+        added = edited | _numbered(connection, new, max(before, default=0))
         added = dict(zip(added, addressed(connection, list(added.values())), strict=True))
         made = change(connection, [*undone, *edited], added)
         return Imported(
