@@ -12,7 +12,7 @@ from libner.index.database import open_index, write_transaction
 from libner.web.site import Curators, Site
 from tests.index.test_identities import PRESIDENT, namesakes
 from tests.indexes import marked, write_index
-from tests.web.samples import correct, names, parsed, restrict
+from tests.web.samples import correct, document_id, names, parsed, restrict
 
 SECRET = "open sesame, please"
 URI = "https://authority.example.org/"
@@ -287,6 +287,13 @@ def test_signing_in_returns_to_the_page_and_each_site_has_its_own_cookie(serve, 
     for cookies in (first, last):
         one.cookies = cookies
         assert one.get("/corrections").status_code == 403
+
+
+def test_signing_in_finds_its_way_back_whatever_a_proxy_does_with_the_prefix(serve, sqlite_letters):
+    site = serve(sqlite_letters, edit=True, secret=SECRET, public_url="http://x.example/documents")
+    reading = f"/documents/{document_id(site)}"
+    for path in (reading, f"/documents{reading}"):
+        assert filled(follow(site, parsed(site.get(path)), "Sign in"), "Sign in")["next"] == reading
 
 
 def test_wrong_secrets_take_turns_and_wait_ever_longer(monkeypatch):
