@@ -372,9 +372,9 @@ CREATE TABLE recognised_pages (
     PRIMARY KEY (path_digest, number, digest)
 );
 
-CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
-
 CREATE INDEX recognised_pages_by_digest ON recognised_pages (digest);
+
+CREATE INDEX recognised_pages_by_use ON recognised_pages (unused_since, low_confidence);
 
 UPDATE libner_version SET version_num='0005' WHERE libner_version.version_num = '0004';
 

@@ -15,7 +15,7 @@ from libner.web.visit import Visit
 Answer = dict[str, Any]
 FACET_SIZE = 20
 NAME_SORTS = (*ENTITY_SORTS, "speakers")
-_USUAL_PLACES, _MOST_PLACES = 500, 5000
+_USUAL_PLACES, _MOST_PLACES = 1000, 10_000
 _CREDIT = "Positions from GeoNames (https://www.geonames.org/), under CC BY 4.0."
 _MOST_FILES = 100
 _RUN_COUNTS = ("added", "updated", "removed", "failed", "documents", "words", "seconds")

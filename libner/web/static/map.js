@@ -1,7 +1,7 @@
 // Draws the page's list of places on a map. A click on one follows its link in the list.
 
 const LABELS = 30, CHOICES = 8;
-const SAME_SPOT = 4; // pixels
+const SAME_SPOT = 4, FINGER = 14; // pixels
 const FILLED = ["land", "lakes"];
 const LEAST_ZOOM = { states: 3, rivers: 4 };
 
@@ -44,6 +44,12 @@ function choose(place) {
   choices.append(...[...new Set([place, ...here])].slice(0, CHOICES).map((one) => one.row.cloneNode(true)));
   map.openPopup(choices, place.position, { closeButton: false, minWidth: 160 });
 }
+
+map.on("click", ({ containerPoint }) => {
+  const away = (place) => pointOf(place).distanceTo(containerPoint);
+  const [nearest] = places.filter((place) => away(place) < FINGER).sort((a, b) => away(a) - away(b));
+  if (nearest) choose(nearest);
+});
 
 // Small circles come last, and so lie on top.
 for (const place of [...places].sort((a, b) => b.documents - a.documents)) {

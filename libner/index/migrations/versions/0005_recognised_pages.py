@@ -26,6 +26,8 @@ def upgrade() -> None:
         sa.Column("low_confidence", sa.Integer),
         sa.Column("unused_since", large),
         sa.Column("words", sa.Text, nullable=False),
-        sa.Index("recognised_pages_by_digest", "digest"),
-        sa.Index("recognised_pages_by_use", "unused_since", "low_confidence"),
+    )
+    op.create_index("recognised_pages_by_digest", "recognised_pages", ["digest"])
+    op.create_index(
+        "recognised_pages_by_use", "recognised_pages", ["unused_since", "low_confidence"]
     )
