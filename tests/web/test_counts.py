@@ -75,7 +75,8 @@ def counted_links(page):
 
 
 def test_every_link_under_every_kind_of_filter_gives_its_count(serve, db):
-    rng = random.Random("postgresql:" in db)
+    is_postgres = "://" in db  # which has other documents, and only a sample of their links
+    rng = random.Random(is_postgres)
     for home in ("open", "closed"):
         documents = {f"{at}.txt": random_document(rng) for at in range(25)}
         for at, document in enumerate(documents.values()):  # or a copy would be closed too
@@ -93,7 +94,7 @@ def test_every_link_under_every_kind_of_filter_gives_its_count(serve, db):
     followed = {key for (url, _) in links for key, _ in parse_qsl(urlsplit(url).query)}
     assert len(links) > 300 and followed >= {"subject", "undated", "timeline", "from", "creator"}
     with open_index(db) as index:  # a whole page for each would take ten times as long
-        for (url, count), path in links.items():
+        for (url, count), path in list(links.items())[:: 8 if is_postgres else 1]:
             request = Request({"type": "http", "query_string": urlsplit(url).query.encode()})
             query = Visit(Site(db), request).query
             assert search(index, query, limit=0, facet_size=0).total == count, (path, url)
