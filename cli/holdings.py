@@ -67,7 +67,7 @@ def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json:
 @click.option(
     "--tag-all-languages/--tag-english-only",
     default=None,
-    help="Also tag what is not in English; the files keep this setting.",
+    help="Leave other languages untagged under PATHS from now on, or undo that.",
 )
 @click.option("--allow-mass-removal", is_flag=True, help="Accept that most files are gone.")
 @click.option("--quiet", "-q", is_flag=True, help="Print nothing but failures.")

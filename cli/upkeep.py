@@ -53,6 +53,8 @@ def _status_text(found: dict[str, Any], model: str | None) -> str:
         if number := row["held_documents"]:
             command = shlex.join(["collection", row["name"], "--open-held"])
             sections.insert(2, f"Documents held back: {number:,} (`{command}` publishes them)\n")
+    if untagged := found["other_languages"]:
+        sections.insert(2, f"Documents with another language left untagged: {untagged:,}\n")
     if leaking := found["may_show_private_text"]:
         sections.insert(2, f"Documents that await a privacy fix: {leaking:,} (run `annotate`)\n")
     return "\n".join(sections)

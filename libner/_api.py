@@ -1,8 +1,9 @@
 """The commands as Python functions. They give lists and dicts shaped like the JSON output."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,7 +16,7 @@ from libner.index.lookup import top_entities
 from libner.index.search import SearchQuery
 from libner.index.search import search as run_search
 from libner.readers import Limits
-from libner.tagger.config import DEFAULT_MODEL, find_model, model_version
+from libner.tagger.config import DEFAULT_MODEL
 from libner.text_files import encoding_named
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def annotate(
     return run_annotate(list(map(Path, _several(paths))), os.fspath(db), settings).as_json()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _tagger(model: str, _version: str) -> "WordTagger":
     from libner.tagger.loading import open_tagger
 
@@ -87,11 +88,12 @@ def _tagger(model: str, _version: str) -> "WordTagger":
 
 
 def tag(text: str, *, model: Place = DEFAULT_MODEL) -> Rows:
-    """The mentions in one text. The model stays loaded for the next call."""
+    """The mentions in one text. The models stay loaded for the next call."""
     from libner.batch.single import tag_one_text
+    from libner.tagger.choice import Models
 
-    name = os.fspath(model)
-    return tag_one_text(_tagger(name, model_version(find_model(name))), text)
+    models = Models(os.fspath(model), note=partial(print, file=sys.stderr))
+    return tag_one_text(text, models, lambda one: _tagger(str(one.folder), one.version))
 
 
 def entities(

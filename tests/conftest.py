@@ -165,6 +165,14 @@ def bundled_models_load_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def multi_is_out_of_reach():
+    """As if it could not be downloaded, so that no test's French costs a gigabyte by accident."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("libner.tagger.choice.find_multilingual", lambda: Path("no-such-model"))
+        yield
+
+
 @pytest.fixture
 def converts_here():
     with converting_here():

@@ -20,6 +20,7 @@ from libner.batch.changes.scopes import (
 from libner.batch.collections import held_notices
 from libner.batch.reading.process import is_unsupported
 from libner.batch.report import Report
+from libner.batch.routing import Router
 from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, NoIndexError
 from libner.index import recognised, taggings
@@ -34,7 +35,7 @@ from libner.index.holdings import (
 )
 from libner.index.identifying import identify
 from libner.index.restrictions import restrict
-from libner.tagger.config import find_model, model_version
+from libner.tagger.choice import Models
 
 _OVERRUN = 1.1
 
@@ -48,11 +49,13 @@ def _compare(
     return scopes
 
 
-def _checked(paths: Sequence[Path], db: str, settings: RunSettings) -> tuple[list[Path], Path]:
-    """The paths and the model's folder. A mistake makes no new index, but an old one logs it."""
+def _checked(
+    paths: Sequence[Path], db: str, settings: RunSettings, report: Report
+) -> tuple[list[Path], Models]:
+    """The paths and the models. A mistake makes no new index, but an old one logs it."""
     try:
         _ = settings.reading.overrides
-        return resolve_paths(paths), find_model(settings.model)
+        return resolve_paths(paths), Models(settings.model, settings.backend, report.note)
     except LibnerError as error:
         with suppress(LibnerError), open_for_run(db, create=False) as index:
             run_id = start_run(index, [printable(p.absolute()) for p in paths], settings.model)
@@ -84,14 +87,16 @@ def _identify_in_time(index: Connection, settings: RunSettings, report: Report) 
 
 def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
     report = Report(settings.quiet)
-    tops, folder = _checked(paths, db, settings)
+    tops, models = _checked(paths, db, settings, report)
+    folder, router = models.named.folder, Router(models, settings)
     model = str(folder) if Path(settings.model).resolve() == folder else settings.model
     with open_for_run(db) as index, empty_plan() as plan:
         run_id, state = start_run(index, list(map(printable, tops)), model), "done"
         try:
-            planner = Planner(plan, settings, model_version(folder), report)
+            planner = Planner(plan, settings, router, report)
             scopes = _compare(index, db, paths, planner, settings)
             _prepare_collections(index, scopes, plan, settings, report)
+            router.keep_settings(index)
             planner.ocr.mark_due_files(index)
             planner.ocr.report_lacks(report)
             if not plan.is_empty():
@@ -99,7 +104,7 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
 
                 for scope in scopes:
                     planner.report_emptied_folders(index, scope)
-                state = carry_out(plan, planner.ocr, index, run_id, folder, settings, report)
+                state = carry_out(plan, planner.ocr, index, run_id, router, settings, report)
             _identify_in_time(index, settings, report)
         except BaseException as error:
             is_stop = isinstance(error, KeyboardInterrupt)
@@ -131,7 +136,8 @@ def planned_work(
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory())
             index = cleanup.enter_context(open_for_run(f"{scratch}/empty.sqlite"))
         plan = cleanup.enter_context(empty_plan())
-        planner = Planner(plan, settings, model_version(find_model(settings.model)), report)
+        router = Router(Models(settings.model), settings, is_dry=True)
+        planner = Planner(plan, settings, router, report)
         roots = {
             s.collection.id: s.collection.root
             for s in _compare(index, db, paths, planner, settings)

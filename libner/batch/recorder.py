@@ -13,8 +13,10 @@ from libner.batch.reading.process import Outcome
 from libner.batch.report import Counts, Progress, Report
 from libner.batch.settings import RunSettings
 from libner.batch.stages import FileEnd, Finished, Passage, Touched
+from libner.index import routes
 from libner.index.database import write_transaction
 from libner.index.holdings import FileRecord, note_progress
+from libner.index.routes import Route, Routes
 from libner.index.taggings import Tagging
 from libner.index.writer import IndexWriter, Provenance
 from libner.reader_versions import READER_VERSION
@@ -45,6 +47,17 @@ class _FileSoFar:
     documents: int = 0
     model: str | None = None
     formats: frozenset[str] = frozenset()
+    routes: Routes = frozenset()
+
+
+def _routes(item: Finished) -> list[Route]:
+    return [
+        Route(start, language, model.version, model.multilingual_words)
+        if model
+        else Route(start, language, None)
+        for start, languages, model in item.parts
+        for language in languages
+    ]
 
 
 @dataclass
@@ -88,6 +101,7 @@ class _Draft:
     def _record(self, source: SourceFile, keeps_former_documents: bool) -> FileRecord:
         former = source.known if keeps_former_documents else None
         formats = self.file.formats.union(former.format_names if former else ())
+        used = self.file.routes.union(routes.of_file(former.routes, former.model) if former else ())
         if source.returned_from:
             self.writer.forget_departed_file(source.returned_from)
         return FileRecord(
@@ -101,15 +115,19 @@ class _Draft:
             part_digests=source.part_digests,
             item=source.item,
             closed=source.is_closed or None,
+            routes=routes.stored_for_file(used),
         )
 
     def _add_document(self, item: Finished) -> None:
         source, document, before = item.source, item.document, self.file
         formats = before.formats | {document.format}
-        self.file = _FileSoFar(before.documents + 1, item.model or before.model, formats)
+        taken = _routes(item)
+        model = next((route.model for route in taken if route.model), None)
+        used = before.routes | {(route.language, route.model) for route in taken}
+        self.file = _FileSoFar(before.documents + 1, model or before.model, formats, used)
         newest = max(item.taggings.values(), key=lambda tagging: tagging.run_id, default=None)
         backend = newest.backend if newest else None
-        made = Provenance(READER_VERSION, item.model, backend, item.taggings, source.replaces)
+        made = Provenance(READER_VERSION, model, backend, item.taggings, source.replaces, taken)
         record = self._record(source, keeps_former_documents=True)
         record = replace(record, parts=source.parts or None, digest=source.digest())
         self.writer.add_document(source.collection, record, before.documents, document, made)
@@ -117,7 +135,7 @@ class _Draft:
             self.counts["reused"] += 1
         else:
             self.counts.update(documents=1, words=document.words, mentions=len(document.mentions))
-            self.counts["other_languages"] += not newest
+        self.counts["other_languages"] += not all(part.model for part in item.parts)
 
     def _end_file(self, source: SourceFile, outcome: Outcome) -> None:
         has_failed = outcome.state == "failed"

@@ -22,7 +22,7 @@ _REMARKS = (
     (
         "other_languages",
         "document",
-        "Not tagged, being in other languages than English: {} (see --tag-all-languages).",
+        "Not tagged, being in other languages than English: {}.",
     ),
     ("in_items", "file", "Records, copies and packaging of items, which are no documents: {}."),
     ("ocr_pages", "page", "Read with OCR: {}."),

@@ -1,7 +1,7 @@
 """Carry out a plan: remove what is gone, and put the rest through the stages."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import cache
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -9,13 +9,27 @@ from sqlalchemy import Connection
 from libner.batch import stages
 from libner.batch.changes.plan import Plan
 from libner.batch.items.stage import assembled
-from libner.batch.pool.tagging import start_pool
+from libner.batch.pool.tagging import Pool, start_pool
 from libner.batch.reading.ahead import read_ahead
 from libner.batch.recorder import Gone, OutOfTimeError, Packaging, Recorder
 from libner.batch.report import Progress, Report
+from libner.batch.routing import Router
 from libner.batch.scans import OcrPlan, ocr_desk, ticket_maker, while_there_is_time
 from libner.batch.settings import RunSettings
-from libner.tagger.config import model_version
+
+
+def _pool_on_demand(
+    settings: RunSettings, report: Report, cleanup: ExitStack
+) -> Callable[[Path | None], Pool]:
+    """One pool serves all models. It is started with the first that is needed, or for OCR."""
+    started: list[Pool] = []
+
+    def pool(model: Path | None) -> Pool:
+        if not started:
+            started.append(start_pool(model, settings, report, cleanup))
+        return started[0]
+
+    return pool
 
 
 def carry_out(
@@ -23,7 +37,7 @@ def carry_out(
     ocr: OcrPlan,
     index: Connection,
     run_id: int,
-    model: Path,
+    router: Router,
     settings: RunSettings,
     report: Report,
 ) -> str:
@@ -38,17 +52,17 @@ def carry_out(
                 recorder.commit()
             for files in plan.packaging():
                 recorder.take(list(map(Packaging, files)))
-            pool = cache(lambda: start_pool(model, settings, report, cleanup))
-            desk = ocr_desk(pool, settings, report, cleanup)
+            pool = _pool_on_demand(settings, report, cleanup)
+            desk = ocr_desk(lambda: pool(None), settings, report, cleanup)
             tickets = ticket_maker(ocr, desk, index, run_id, report, progress)
 
             sources = stages.changed(plan.to_read(), recorder.take)
             contents = cleanup.enter_context(closing(read_ahead(sources, settings, tickets)))
             items = while_there_is_time(assembled(contents, settings.reading.limits))
-            documents = stages.route(stages.described(items), model_version(model))
+            documents = stages.route(stages.described(items), router)
             try:
                 for finished in stages.join(stages.tag(documents, index, pool, run_id, report)):
-                    report.workers = pool().workers if report.backend else 0
+                    report.workers = pool(None).workers if report.backend else 0
                     recorder.take(finished)
             except OutOfTimeError:
                 desk.finish()

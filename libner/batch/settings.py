@@ -12,7 +12,7 @@ from typing import Self
 
 from libner.readers import Limits
 from libner.readers.ocr.folders import IMAGE_NAME
-from libner.tagger.config import DEFAULT_MODEL
+from libner.tagger.config import BUNDLED_MODELS, DEFAULT_MODEL, find_model
 
 
 def _either(globs: Sequence[str]) -> re.Pattern[str]:
@@ -119,10 +119,16 @@ class RunSettings:
     max_seconds: float | None = None
     quiet: bool = False
     retry_failed: bool = False
-    tag_all_languages: bool | None = None  # None: as each file was last read
+    tag_all_languages: bool | None = None  # None: as the index remembers it
     restricted: bool = False
     refresh: bool = False
     allow_mass_removal: bool = False
+
+    @cached_property
+    def all_languages_for_own_model(self) -> bool | None:
+        """The bundled models take all languages unasked, so their files need not keep that."""
+        is_bundled = find_model(self.model).parent == BUNDLED_MODELS
+        return None if self.tag_all_languages and is_bundled else self.tag_all_languages
 
 
 @dataclass(frozen=True)
@@ -147,7 +153,7 @@ class FileOptions:
         return replace(self, described_as=self.described_as or name)
 
     def for_run(self, settings: RunSettings, name: str) -> Self:
-        reading, all_languages = settings.reading, settings.tag_all_languages
+        reading, all_languages = settings.reading, settings.all_languages_for_own_model
         metadata, described_as = self.metadata, self.described_as or name
         script = self.script
         if reading.overrides is not None:

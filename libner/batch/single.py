@@ -1,12 +1,23 @@
 """Tag one text as it stands, with no reader and no index."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from libner.names.spellings import spelling_of
-from libner.tagger.tagger import WordTagger, tag_text
+from libner.tagger.choice import Model, Models, passages_of
+from libner.tagger.stretches import find_languages
+from libner.tagger.tagger import WordTagger, tag_passages
+from libner.tagger.text import join_passages
 
 
-def tag_one_text(tagger: WordTagger, text: str) -> list[dict[str, Any]]:
+def tag_one_text(
+    text: str, models: Models, load: Callable[[Model], WordTagger]
+) -> list[dict[str, Any]]:
+    """Each part goes to the model that a run would give it."""
+    passages, load = passages_of(text, models.parts(find_languages(text), None)), cache(load)
+    found = ((at, tag_passages(load(model), [text[at:end]])[0]) for at, end, model in passages)
+    multilingual = {start for start, _, model in passages if model.multilingual_words}
     return [
         {
             "start": mention.start,
@@ -16,5 +27,5 @@ def tag_one_text(tagger: WordTagger, text: str) -> list[dict[str, Any]]:
             "name": spelling_of(words, mention.type),
             "score": mention.score,
         }
-        for mention in tag_text(tagger, text)
+        for mention in join_passages(text, found, multilingual)
     ]

@@ -7,6 +7,7 @@ A stage passes on, in order, whatever is not its own business. `libner.batch.run
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
@@ -16,12 +17,13 @@ from libner.batch.pool.tagging import Pool, packed, tag_in_order
 from libner.batch.pool.worker import Failure
 from libner.batch.reading.process import Outcome
 from libner.batch.report import Report
+from libner.batch.routing import Router
 from libner.documents import Document, merge_mentions
 from libner.index import taggings
 from libner.index.taggings import Tagging
-from libner.languages import may_be_english
 from libner.stamps import digest_of
-from libner.tagger.text import join_passages, passage_bounds
+from libner.tagger.choice import Model, Part, passages_of
+from libner.tagger.text import join_passages
 
 _CHARACTERS_PER_LOOKUP = 20_000
 _MOST_PAGES_LISTED = 20
@@ -54,7 +56,7 @@ class Read:
 
 @dataclass(frozen=True)
 class Routed(Read):
-    model: str  # the version of the one that is to tag it
+    parts: list[Part]  # each with the model that is to tag it
 
 
 @dataclass(eq=False)
@@ -70,14 +72,16 @@ class Passage:
     of: Routed
     start: int
     end: int
+    model: Model
     answer: Answer
+    is_last: bool  # of its document
 
 
 @dataclass(frozen=True)
 class Finished(Read):
     """A document with all its mentions."""
 
-    model: str | None  # None if it was not tagged
+    parts: list[Part]
     taggings: dict[str, Tagging]  # by digest
 
 
@@ -121,19 +125,17 @@ def described(
         yield FileEnd(source, content)
 
 
-def route(items: Iterable[Read | FileEnd], model: str) -> Iterator[Routed | Finished | FileEnd]:
-    """Choose each document's model; one that has none is finished as it is."""
+def route(items: Iterable[Read | FileEnd], router: Router) -> Iterator[Routed | Finished | FileEnd]:
+    """Find each document's languages and their models; one that has none is finished as it is."""
     for item in items:
         if isinstance(item, FileEnd):
             yield item
             continue
-        document, options = item.document, item.source.options
-        is_own = document.is_description and "language" not in options.metadata
-        language = document.text_language if is_own else document.metadata.language
-        if options.all_languages or may_be_english(language):
-            yield Routed(item.source, document, model)
+        parts = router.parts_of(item.source, item.document)
+        if any(part.model for part in parts):
+            yield Routed(item.source, item.document, parts)
         else:
-            yield Finished(item.source, document, None, {})
+            yield Finished(item.source, item.document, parts, {})
 
 
 _Cut = Passage | Finished | FileEnd
@@ -147,11 +149,13 @@ def _cut(items: Iterable[Routed | Finished | FileEnd]) -> Iterator[tuple[_Cut, s
         if not isinstance(item, Routed):
             yield item, ""
             continue
-        for start, end in passage_bounds(item.document.text):
+        passages = passages_of(item.document.text, item.parts)
+        for start, end, model in passages:
             text = item.document.text[start:end]
-            new = Answer(digest_of(item.model, text))
+            new = Answer(digest_of(model.version, text))
             answer = answers.setdefault(new.digest, new)
-            yield Passage(item, start, end, answer), text if answer is new else ""
+            is_last = start == passages[-1][0]
+            yield Passage(item, start, end, model, answer, is_last), text if answer is new else ""
 
 
 def _recalled(pieces: Iterable[tuple[_Cut, str]], index: Connection) -> Iterator[tuple[_Cut, str]]:
@@ -164,15 +168,20 @@ def _recalled(pieces: Iterable[tuple[_Cut, str]], index: Connection) -> Iterator
             yield piece, "" if isinstance(piece, Passage) and piece.answer.value else text
 
 
+def _model_of(piece: _Cut) -> Path:
+    assert isinstance(piece, Passage)
+    return piece.model.folder
+
+
 def tag(
     items: Iterable[Routed | Finished | FileEnd],
     index: Connection,
-    pool: Callable[[], Pool],
+    pool: Callable[[Path], Pool],
     run_id: int,
     report: Report,
 ) -> Iterator[list[_Cut]]:
     """A task at a time, with every passage answered."""
-    for results in tag_in_order(_recalled(_cut(items), index), pool):
+    for results in tag_in_order(_recalled(_cut(items), index), pool, _model_of):
         for piece, result in results:
             if isinstance(piece, Passage) and piece.answer.value is None:
                 piece.answer.value = (
@@ -185,10 +194,14 @@ def tag(
 
 def _whole(of: Routed, answered: list[tuple[Passage, Tagging]]) -> Finished:
     document = of.document
-    found = join_passages(document.text, ((p.start, tagging.mentions) for p, tagging in answered))
+    found = join_passages(
+        document.text,
+        ((passage.start, tagging.mentions) for passage, tagging in answered),
+        {passage.start for passage, _ in answered if passage.model.multilingual_words},
+    )
     document.mentions = merge_mentions(document.mentions, found)
     used = {passage.answer.digest: tagging for passage, tagging in answered}
-    return Finished(of.source, document, of.model, used)
+    return Finished(of.source, document, of.parts, used)
 
 
 def join(tasks: Iterable[list[_Cut]]) -> Iterator[list[_Cut]]:
@@ -205,7 +218,7 @@ def join(tasks: Iterable[list[_Cut]]) -> Iterator[list[_Cut]]:
                 continue
             passages.append(piece)
             failure = piece.answer.value if isinstance(piece.answer.value, Failure) else failure
-            if piece.end == len(piece.of.document.text):
+            if piece.is_last:
                 answered = [
                     (p, p.answer.value) for p in passages if isinstance(p.answer.value, Tagging)
                 ]

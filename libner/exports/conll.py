@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from libner.exports.formats import ExportSettings
+from libner.index import routes
 from libner.index.exported import WholeDocument
 from libner.languages import may_be_english
-from libner.tagger.text import split_paragraphs
+from libner.tagger.multilingual import multilingual_sentences
+from libner.tagger.text import Word, english_sentences, split_paragraphs
 
 
 class TaggedWord(NamedTuple):
@@ -29,7 +31,8 @@ def fit_for_training(
     untagged = 0
     for document in documents:
         # Its words would all be O, and teach a model that it holds no names.
-        if not (document.model or may_be_english(document.fields["language"])):
+        is_other = document.routes or not may_be_english(document.fields["language"])
+        if is_other and not document.model:
             untagged += 1
         elif not document.restricted:
             yield document
@@ -37,22 +40,34 @@ def fit_for_training(
         note(f"Documents left out, since their language was not tagged: {untagged}.")
 
 
+def _sentences(document: WholeDocument) -> Iterator[list[Word]]:
+    """Cut as their model cut them. Those of a part that was left untagged are left out."""
+    parts = {route.start: route for route in routes.of_document(document.routes, document.model)}
+    for (start, route), end in zip(parts.items(), [*list(parts)[1:], None], strict=True):
+        cutter = multilingual_sentences if route.multilingual_words else english_sentences
+        text = "" if route.is_left_out else document.text[start:end]
+        for paragraph in split_paragraphs(text, cutter):
+            for sentence in paragraph:
+                yield [Word(word.text, start + word.start, start + word.end) for word in sentence]
+
+
 def tagged_sentences(document: WholeDocument) -> Iterator[list[TaggedWord]]:
     text, mentions = document.text, document.mentions
     edges = [edge for mention in mentions for edge in (mention["start"], mention["end"])]
     words: list[TaggedWord] = []
-    for paragraph in split_paragraphs(text):
-        for sentence in paragraph:
-            for word in sentence:
-                # A catalogue's or a curator's name may be a part of what is one word to us.
-                for start, end in word.cut_at(edges):
-                    place = bisect_right(edges, start)  # odd inside a mention
-                    mention = mentions[place // 2] if place % 2 else None
-                    opens = words and start == sentence[0].start
-                    if opens and not (mention and mention is words[-1].mention):
-                        yield words
-                        words = []
-                    words.append(TaggedWord(text[start:end], start, end, mention))
+    for sentence in _sentences(document):
+        for word in sentence:
+            # A catalogue's or a curator's name may be a part of what is one word to us.
+            for start, end in word.cut_at(edges):
+                place = bisect_right(edges, start)  # odd inside a mention
+                mention = mentions[place // 2] if place % 2 else None
+                opens = words and start == sentence[0].start
+                if opens and not (mention and mention is words[-1].mention):
+                    yield words
+                    words = []
+                is_whole = (start, end) == (word.start, word.end)
+                if spelling := word.text if is_whole else "".join(text[start:end].split()):
+                    words.append(TaggedWord(spelling, start, end, mention))
     if words:
         yield words
 

@@ -34,6 +34,7 @@ _UNASKED_TYPE = 0.3  # an unsure name of another type may be of the one that is 
 
 Sentences = Iterable[Iterable[str]]  # a document, in words
 
+_WITH_CAPITAL_NOUNS = {"de", "lb", "gsw"}  # languages in which a capital tells nothing
 _FEWEST_WORDS, _MOST_WORDS = 4, 80
 _LEAST_LEGIBLE = 0.75
 _MOST_PARTS = 3  # that another cutter makes of one of our sentences
@@ -41,10 +42,11 @@ _LOWER_CASE_WORD = regex.compile(r"(?<!\p{L})\p{Ll}{3,}")
 _PART = r"(?:\p{Lu}\p{Ll}*|(?:Ma?c|D[ae]|L[ae])\p{Lu}\p{Ll}+|\p{Ll}+|\p{Lu}+)"
 _WELL_FORMED = regex.compile(
     rf"""[aAIO&£$] | (?:\p{{L}}\.)+ | \d[\d,.:/]{{0,8}}(?:st|nd|rd|th|[sd])?
+    | [àáåæèéeiouôyавиксоуяАВИКСОУЯÀÈÉEUY] | \p{{L}}{{1,6}}['’] | \p{{Lo}}[\p{{Lo}}\p{{Lm}}\p{{M}}]*
     | ['’]\p{{L}}{{1,2}} | (?=\p{{L}}.){_PART}(?:[-'’]{_PART})*\.?""",
     regex.VERBOSE,
 )
-_PUNCTUATION = regex.compile(r"""[-–—,.;:!?()"'‘’“”]+""")
+_PUNCTUATION = regex.compile(r"""[-–—,.;:!?()"'‘’“”«»„¿¡。，、；：！？（）「」《》·،।]+""")
 # Labelling tools disagree on the offsets that follow these.
 _MISCOUNTED = regex.compile(r"[\r\n]")
 
@@ -98,7 +100,7 @@ class Suspect(NamedTuple):
 
 
 def _suspects(
-    text: str, words: Sequence[TaggedWord], ordinary: Collection[str]
+    text: str, words: Sequence[TaggedWord], ordinary: Collection[str], capitals_tell: bool
 ) -> Iterator[Suspect]:
     """`ordinary` are the words that the document also has in lower case."""
 
@@ -116,7 +118,7 @@ def _suspects(
         elif loose:
             run = list(group)
             written = text[run[0].start : run[-1].end]
-            tells = run[-1] is not first and not written.isupper()
+            tells = capitals_tell and run[-1] is not first and not written.isupper()
             yield Suspect(name_of(written, "LOC").key, written, has_telling_capital=tells)
 
 
@@ -185,10 +187,11 @@ def _candidates(
 ) -> Iterator[Candidate]:
     whole, about = document.text, document.fields
     ordinary = {match[0] for match in _LOWER_CASE_WORD.finditer(whole)}
+    capitals_tell = _WITH_CAPITAL_NOUNS.isdisjoint((about["language"] or "").split(","))
     found = []
     for words in tagged_sentences(document):
         text = whole[words[0].start : words[-1].end]
-        own = list(_suspects(whole, words, ordinary))
+        own = list(_suspects(whole, words, ordinary, capitals_tell))
         is_open = own and not (_MISCOUNTED.search(text) or _letters(text) in labelled)
         if is_open and (ease := _ease(words)):
             found.append((text, words, own, ease))

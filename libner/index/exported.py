@@ -40,6 +40,7 @@ _DOCUMENTS = (
         collections.c.name,
         files.c.path,
         *documents.c["record", "format", *METADATA_FIELDS, "id", "file_id", "words", "model"],
+        documents.c.routes,
         IS_RESTRICTED.label("restricted"),
     )
     .join_from(documents, files, files.c.id == documents.c.file_id)
@@ -100,6 +101,7 @@ class WholeDocument:
     model: str | None  # None if it was not tagged
     creators: Set[tuple[str, str]] = frozenset()  # (type, name): its record gives them only as that
     subjects: Sequence[Subject] = ()  # only `with_subjects`
+    routes: str | None = None  # as stored
 
     @property
     def text(self) -> str:
@@ -191,7 +193,9 @@ def _whole(
         if row.id in closed:
             fields |= {"mentions": [], "restricted": True, "names": _names(own, creators)}
         own_pages = [Page(*page) for page in turns[row.id]]
-        yield WholeDocument(fields, own_pages, row.file_id, row.model, creators, subjects)
+        yield WholeDocument(
+            fields, own_pages, row.file_id, row.model, creators, subjects, row.routes
+        )
 
 
 def whole_documents(

@@ -25,6 +25,7 @@ from libner.index.bulk import among, insert_rows, next_id, storable, upsert
 from libner.index.database import write_transaction
 from libner.index.held import stop_holding
 from libner.index.recognised import forget_collection
+from libner.index.routes import keep_places
 from libner.index.tables import collections, departed_files, documents, files, metadata_sheets, runs
 from libner.stamps import digest_of
 
@@ -74,6 +75,7 @@ def remove_collection(connection: Connection, collection: Collection) -> None:
         connection.execute(delete(collections).where(collections.c.id == collection.id))
         stop_holding(connection, collection.id)
         forget_collection(connection, collection.id)
+        keep_places(connection, collection.id, [])
         theirs = departed_files.c.collection_id == collection.id
         connection.execute(delete(departed_files).where(theirs))
 
@@ -100,6 +102,7 @@ class KnownFile(NamedTuple):
     item: str | None
     stands_in: str | None
     message: str | None = None
+    routes: str | None = None
 
     @property
     def format_names(self) -> list[str]:
@@ -129,6 +132,7 @@ class FileRecord:
     stands_in: str | None = None
     text_digest: str | None = None
     closed: bool | None = None
+    routes: str | None = None
 
 
 def _under(prefix: str, table: Table = files) -> ColumnElement[bool]:

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, func, or_, select, true
 
 from libner.errors import LibnerError
+from libner.index import routes
 from libner.index.bulk import among
 from libner.index.database import is_running, open_index
 from libner.index.held import IS_HELD, held_counts, holding
@@ -17,10 +18,12 @@ from libner.index.recognised import low_confidence_pages
 from libner.index.restrictions import Places, restricted_counts
 from libner.index.tables import collections, documents, files, runs
 from libner.reader_versions import CHANGED_IN, PRIVACY_FIXED_IN
-from libner.tagger.config import DEFAULT_MODEL, find_model, model_version
+from libner.tagger.choice import Models
+from libner.tagger.config import DEFAULT_MODEL
 
 _RECENT_RUNS = 10
 _PAGES_SHOWN = 8
+_HAS_UNTAGGED_PART = documents.c.routes.contains(",null")
 _FILE_STATES = ("indexed", "no_text", "skipped", "failed")
 
 SKIPPED_COLUMNS = ("collection", "path", "kind", "extension", "bytes", "reason")
@@ -62,12 +65,27 @@ def _holdings(connection: Connection) -> list[dict[str, Any]]:
     ]
 
 
-def _out_of_date(connection: Connection, model: str | None) -> int:
-    """Documents that older readers made, or, unless `model` is None, another model."""
+def _out_of_date(connection: Connection, models: Models | None) -> int:
+    """Documents that older readers made, or, unless `models` is None, another model."""
     is_old = read_before(CHANGED_IN)
-    if model:
-        is_old |= documents.c.model != model
-    return connection.scalar(select(func.count()).where(is_old)) or 0
+    if not models:
+        return connection.scalar(select(func.count()).where(is_old)) or 0
+    is_old |= documents.c.routes.is_(None) & (documents.c.model != models.named.version)
+    count = connection.scalar(select(func.count()).where(is_old)) or 0
+    alike = documents.c.routes, files.c.settings.contains('"all_languages"').label("takes_all")
+    query = (
+        select(*alike, func.count())
+        .join_from(documents, files, files.c.id == documents.c.file_id)
+        .where(documents.c.routes.is_not(None), ~read_before(CHANGED_IN))
+        .group_by(documents.c.routes, "takes_all")
+    )
+    for stored, takes_all, number in connection.execute(query):
+        count += number * any(
+            route.model and wanted and route.model != wanted.version
+            for route in routes.of_document(stored, None)
+            for wanted in [models.for_language(route.language, takes_all or None)]
+        )
+    return count
 
 
 def _recent_runs(connection: Connection) -> list[dict[str, Any]]:
@@ -144,14 +162,15 @@ def index_status(db: str, model: str | None = None, public: bool = False) -> dic
         runs = _recent_runs(index)
         if runs and runs[0]["state"] == "running" and not is_running(db):
             runs[0]["state"] = "died"
-        version = model_version(find_model(model)) if model else None
-        if not version:
+        models = Models(model) if model else None
+        if not models:
             with suppress(LibnerError):  # that run's model folder may be on another machine
-                version = model_version(find_model(runs[0]["model"] if runs else DEFAULT_MODEL))
+                models = Models(runs[0]["model"] if runs else DEFAULT_MODEL)
         unfixed = read_before(PRIVACY_FIXED_IN)
         return {
             "collections": _holdings(index),
-            "out_of_date": _out_of_date(index, version),
+            "out_of_date": _out_of_date(index, models),
+            "other_languages": index.scalar(select(func.count()).where(_HAS_UNTAGGED_PART)),
             "may_show_private_text": index.scalar(select(func.count()).where(unfixed)),
             "runs": runs,
             **_problems(index, public),

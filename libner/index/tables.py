@@ -101,6 +101,7 @@ files = Table(
     Column("stands_in", Text),  # of a copy or sidecar: the public id of the document that stays
     Column("text_digest", Text),  # of a copy
     Column("closed", Boolean),  # true if its item keeps it from the public, or else null
+    Column("routes", Text),  # JSON: its languages, each with its model; null if all is English
     Index("files_by_digest", "digest"),
     *(_sparse_index("files", column) for column in ("stands_in", "text_digest", "closed")),
 )
@@ -137,6 +138,7 @@ documents = Table(
     Column("text_digest", Text),
     Column("restricted", Boolean, nullable=False, server_default=false()),  # by place or content
     Column("filing_title", SortedText),  # `libner.index.title_order` makes it
+    Column("routes", Text),  # JSON, as `libner.index.routes` has it; null if all is English
     Index("documents_by_file", "file_id", "position"),
     Index("documents_by_text", "text_digest"),
 )
@@ -549,4 +551,14 @@ catalogue_totals = Table(
     Column("documents", Integer, nullable=False),
     Index("catalogue_totals_by_count", "facet", "documents"),
     sqlite_with_rowid=False,
+)
+
+# The paths that --tag-english-only was given with, and those inside them for which it was undone.
+language_settings = Table(
+    "language_settings",
+    schema,
+    _link("collection_id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("path", Text, nullable=False),
+    Column("english_only", Boolean, nullable=False),
 )

@@ -24,6 +24,7 @@ from libner.index.holdings import (
 )
 from libner.index.mentions import NewMentions, remove_mentions
 from libner.index.restrictions import apply_restrictions, follow_edits, text_digest
+from libner.index.routes import Route, stored_for_document
 from libner.index.tables import (
     corrections,
     documents,
@@ -50,6 +51,7 @@ class Provenance:
     backend: str | None = None
     taggings: Mapping[str, Tagging] = field(default_factory=dict)  # by digest
     replaces: Sequence[str] = ()  # the public ids of its other copies, and of its item's record
+    routes: Sequence[Route] = ()
 
 
 class _Waiting(NamedTuple):
@@ -217,9 +219,10 @@ class IndexWriter:
             what = document.format, *vars(document.metadata).values(), document.words
             how = made.model, made.backend, made.reader_version, self._run_id
             access = text_digest(document.own_text), key in withheld
+            routes = stored_for_document(made.routes)
             about, source = document.metadata, (place[1], document.record)
             filed = filing_title(about.title, about.container, *source, about.language)
-            rows.append((key, public_id, *where, *what, *how, *access, filed))
+            rows.append((key, public_id, *where, *what, *how, *access, filed, routes))
             page_rows += [(key, at, *page) for at, page in enumerate(document.layout.pages)]
             section_rows += [(key, at, *one) for at, one in enumerate(document.layout.sections)]
             passage_rows += fulltext.passages_of(key, document)

@@ -16,9 +16,13 @@ import regex
 from libner.languages import may_be_english
 
 ENGLISH = "en"
+_UNNAMED = "und"  # not English, by its script
 
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 120, 700  # characters
-_LONG_PASSAGE, _PLAIN_EVIDENCE = 300, 100  # bytes of UTF-8, which weigh a Chinese sign as a word
+# In bytes of UTF-8, which weigh a Chinese sign as a short word.
+_PLAIN_EVIDENCE = 100
+_LONG_IN_A_LETTER, _LONG_IN_A_BOOK = 300, 1500
+_LONG_SHARE = 0.02
 _BLOCK_ENDS = [
     re.compile(rf"(?s:.){{{_SHORTEST_BLOCK},}}?\n\r?\n\s*"),
     *(
@@ -43,8 +47,9 @@ _IN_NAMES = """de del della dei degli di da do dos das du des la le les los las 
 _PARTICLES = frozenset(_IN_NAMES.split())
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _ADDRESS = re.compile(r"\S*(?:@|://|www\.|_)\S*")
+_LIST_MARK = re.compile(r"[,;.:\n]+")
 _OTHER_SCRIPT = regex.compile(r"[[\p{L}\p{M}]--[\p{Latin}\p{Common}\p{Inherited}]]{2,}", regex.V1)
-_FEWEST_WORDS, _FEWEST_SIGNS = 2, 4
+_FEWEST_WORDS, _FEWEST_IN_CAPITALS, _FEWEST_SIGNS = 2, 6, 4
 _SMALL_SHARE = 0.3
 _SURE = 0.6
 
@@ -113,12 +118,15 @@ def _language_of(text: str) -> str | None:
     signs = _OTHER_SCRIPT.findall(text)
     size = len("".join(signs).encode())
     if len("".join(signs)) >= _FEWEST_SIGNS and 2 * size > len("".join(words).encode()):
-        language, _ = _likeliest(" ".join(signs))
-        return None if language == "zxx" else language
+        language, chance = _likeliest(" ".join(signs))
+        return None if language == "zxx" else language if chance > 0.5 else _UNNAMED
     in_capitals = sum(map(str.isupper, words)) > 0.8 * len(words)
+    if in_capitals and len(_LIST_MARK.findall(text)) > _SMALL_SHARE * len(words):
+        return None
     small = [word.lower() for word in words if in_capitals or word.islower()]
     telling = {word for word in small if len(word) > 1} - _PARTICLES
-    if len(telling) < _FEWEST_WORDS or len(small) < _SMALL_SHARE * len(words):
+    fewest = _FEWEST_IN_CAPITALS if in_capitals else _FEWEST_WORDS
+    if len(telling) < fewest or len(small) < _SMALL_SHARE * len(words):
         return None
     language, chance = _likeliest(text.lower() if in_capitals else text)
     if language == ENGLISH:
@@ -140,11 +148,15 @@ def _cut(text: str, start: int, end: int) -> Iterator[_Block]:
         start = stop
 
 
+def _long_passage(text: str) -> float:
+    return min(max(_LONG_IN_A_LETTER, _LONG_SHARE * len(text)), _LONG_IN_A_BOOK)
+
+
 def _blocks(text: str, start: int, end: int) -> list[_Block]:
     blocks = list(_cut(text, start, end))
     is_mostly_english = 2 * sum(len(b.text) for b in blocks if b.language) > end - start
     for run in [list(run) for known, run in groupby(blocks, lambda b: b.language) if not known]:
-        if not is_mostly_english or sum(block.size for block in run) >= _LONG_PASSAGE:
+        if not is_mostly_english or sum(block.size for block in run) >= _long_passage(text):
             for block in run:
                 block.language = _language_of(block.text)
     return blocks
@@ -168,23 +180,25 @@ def _is_plainly_wrong(declared: list[str], sizes: Counter[str]) -> bool:
     if sizes.total() < _PLAIN_EVIDENCE or own > 0.1 * sizes.total():
         return False
     # The identifier takes a language that it does not know for the nearest that it does.
-    if sizes.most_common(1)[0][0] == ENGLISH:
+    [(commonest, _)] = sizes.most_common(1)
+    if commonest == _UNNAMED:
+        return declared == [ENGLISH]
+    if commonest == ENGLISH:
         return all(len(code) == 2 for code in declared)
     return set(declared) <= set(_identifier().labels)
 
 
-def _stretches(blocks: list[_Block], is_english: bool) -> list[Stretch]:
+def _stretches(text: str, blocks: list[_Block], is_english: bool) -> list[Stretch]:
     """`is_english` is said of the whole, from which only a long passage stands out."""
     found = [Stretch(0, is_english)]
     known = (block for block in blocks if block.language)
-    last_end = blocks[-1].start + len(blocks[-1].text) if blocks else 0
     for side, group in groupby(known, lambda block: block.language == ENGLISH):
         run = list(group)
         start, end = run[0].start, run[-1].start + len(run[-1].text)
         size = sum(block.size for block in run)
-        if side != is_english and size >= max(_LONG_PASSAGE, _MINOR_SHARE * (end - start)):
+        if side != is_english and size >= max(_long_passage(text), _MINOR_SHARE * (end - start)):
             found = [*found, Stretch(start, side)] if start else [Stretch(0, side)]
-            found += [Stretch(end, is_english)] * (end < last_end)
+            found += [Stretch(end, is_english)] * (end < len(text))
     return found
 
 
@@ -202,7 +216,9 @@ def find_languages(
     if is_wrong or not (declared or is_certain):
         fewest = _MINOR_SHARE * sizes.total()
         main = [code for code, size in sizes.most_common() if size >= fewest]
-        language = ",".join(main or [code for code, _ in sizes.most_common(1)]) or None
+        main = main or [code for code, _ in sizes.most_common(1)]
+        language = ",".join(code for code in main if code != _UNNAMED) or None
     is_open = not language or language == "mul" or ("," in language and may_be_english(language))
     is_english = 2 * sizes[ENGLISH] >= sizes.total() if is_open else may_be_english(language)
-    return Finding(language, _stretches(blocks + _blocks(text, own_end, len(text)), is_english))
+    blocks += _blocks(text, own_end, len(text))
+    return Finding(language, _stretches(text, blocks, is_english))

@@ -7,6 +7,7 @@ import pytest
 from libner.batch.pool.worker import Failure
 from libner.batch.reading.process import IsolatedReader
 from libner.documents import Mention
+from libner.tagger.config import WEIGHTS_FILE, ModelConfig, write_config
 from tests.batch.samples import CURIE, DARWIN
 
 
@@ -17,6 +18,7 @@ class QuickPool:
 
     def __init__(self):
         self.tagged, self.before_each = [], lambda text: None
+        self.models = {}  # the name of the one that each passage was for
         self._tasks = deque()
 
     def start(self, folder, settings, report, cleanup):
@@ -24,7 +26,8 @@ class QuickPool:
         self._tasks.clear()
         return self
 
-    def submit(self, task):
+    def submit(self, task, model):
+        self.models.update(dict.fromkeys(task, model.name))
         self._tasks.append(task)
 
     def next_results(self):
@@ -78,6 +81,16 @@ def quick(monkeypatch, lend_reader):
     monkeypatch.setattr("libner.batch.reading.ahead.IsolatedReader", lend_reader)
     monkeypatch.setattr("libner.batch.run.start_pool", pool.start)
     return pool
+
+
+@pytest.fixture
+def multi(monkeypatch, tmp_path):
+    """With `quick`: a multilingual model that needs no download and is never loaded."""
+    (folder := tmp_path / "models/multi").mkdir(parents=True)
+    write_config(ModelConfig("none", None, (), languages=("mul",), multilingual_words=True), folder)
+    (folder / WEIGHTS_FILE).write_text("first")
+    monkeypatch.setattr("libner.tagger.choice.find_multilingual", lambda: folder)
+    return folder
 
 
 @pytest.fixture

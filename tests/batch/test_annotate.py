@@ -60,7 +60,7 @@ def test_bad_files_are_named_and_the_run_goes_on(libner, db, folder, quick):
     assert (again["unchanged"], again["failed"], again["failed_before"]) == (4, 0, 3)
 
 
-def test_metadata_and_languages(libner, db, folder, tmp_path, quick):
+def test_metadata_and_languages(libner, db, folder, tmp_path, quick, request):
     table = tmp_path / "metadata.csv"
     table.write_text("Path;Title;Language\ndarwin.txt;Voyage;\n1890s/curie.txt;;fr\nnone.txt;x;\n")
     result = libner("annotate", folder, "--db", db, "--workers", 0, "--metadata", table)
@@ -68,6 +68,7 @@ def test_metadata_and_languages(libner, db, folder, tmp_path, quick):
     assert "other languages than English: 1 document" in result.stderr
     french, english = libner.export(db)
     assert (french["text"], french["mentions"], english["title"]) == (CURIE, [], "Voyage")
+    request.getfixturevalue("multi")
     libner.annotate(db, folder, "--metadata", table, "--tag-all-languages")
     described = libner.export(db)
     assert described[0]["mentions"]

@@ -72,6 +72,7 @@ class SourceFile:
     item: str = ""  # a digest of its bundle's make-up
     is_closed: bool = False
     holds_back: bool = False  # its collection does
+    has_given_language: bool = False  # by --metadata, to a file that it stands for
     stand_in: StandIn | None = None  # known once its bundle has been read, as is `replaces`
     replaces: list[str] = field(default_factory=list)  # the public ids of documents
     _digests: dict[str, str | None] = field(default_factory=dict)  # by stamp

@@ -15,6 +15,7 @@ from libner.batch.changes.scan import Entry, file_at, printable
 from libner.batch.changes.scopes import Scope
 from libner.batch.reading.process import parts_of
 from libner.batch.report import Report
+from libner.batch.routing import Router
 from libner.batch.scans import OcrPlan
 from libner.batch.settings import FileOptions, RunSettings
 from libner.errors import LibnerError
@@ -62,14 +63,13 @@ def _paired(
         row = next(rows, None)
 
 
-def _age(
-    todays_model: str, model: str | None, version: int | None, formats: str | None
-) -> tuple[bool, bool]:
-    """Whether a file is out of date, and whether it awaits a privacy fix."""
-    is_old, names = model not in (None, todays_model), formats.split(",") if formats else []
+@cache  # millions of files have a few ages between them
+def _age(version: int | None, formats: str | None) -> tuple[bool, bool]:
+    """Whether a file's reader is out of date, and whether it awaits a privacy fix."""
     if version == READER_VERSION:
-        return is_old, False
-    is_old |= not names or is_before(CHANGED_IN, version, names)
+        return False, False
+    names = formats.split(",") if formats else []
+    is_old = not names or is_before(CHANGED_IN, version, names)
     return is_old, is_before(PRIVACY_FIXED_IN, version, names)
 
 
@@ -107,9 +107,9 @@ class _Heirs:
 
 
 class Planner:
-    def __init__(self, plan: Plan, settings: RunSettings, model: str, report: Report) -> None:
+    def __init__(self, plan: Plan, settings: RunSettings, router: Router, report: Report) -> None:
         self._plan, self._settings, self._report = plan, settings, report
-        self._age = cache(partial(_age, model))  # millions of files have a few ages between them
+        self._router = router
         self._held: dict[int, int] = {}  # files with content in the run's scope, by collection
         self._emptied: Counter[int] = Counter()  # of those, the ones cut down to no bytes
         self._described: list[str] = []  # files that `--metadata` has a row for
@@ -121,6 +121,7 @@ class Planner:
     ) -> None:
         """`roots` are those of all collections, and `ours` the index's own files and sheets."""
         self.ocr = OcrPlan(index, scopes, self._settings)
+        self._router.read_settings(index, scopes)
         places = Places(index)
         heirs = _Heirs(index, places.collections, self._settings)
 
@@ -192,7 +193,8 @@ class Planner:
         if not (entry := file_at(name, str(path))):
             return None
         if known and scope.covers(name) and self._takes(name, known):
-            is_old, _ = self._age(known.model, known.reader_version, known.formats)
+            is_old, _ = _age(known.reader_version, known.formats)
+            is_old |= self._router.standing(scope.collection.id, known).is_old
             self._count_unchanged(known, is_old, -1)
         return self._source(scope, entry, "update" if known else "add", known)
 
@@ -239,7 +241,9 @@ class Planner:
         if not known:
             return "add"
         stamp, state, version = entry.stamp, known.state, known.reader_version
-        is_old, may_leak = self._age(known.model, version, known.formats)
+        is_old, may_leak = _age(version, known.formats)
+        standing = self._router.standing(scope.collection.id, known)
+        is_old |= standing.is_old
         if known.parts:
             root = str(scope.root)
             stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
@@ -257,6 +261,9 @@ class Planner:
         elif self._gives_options and state != "skipped" and self._has_new_options(known):
             return "update"
         if is_old and (self._settings.refresh or state == "skipped"):
+            return "refresh"
+        is_due = standing.is_due or (standing.is_unchecked and self._settings.refresh)
+        if is_due and state == "indexed":
             return "refresh"
         if stamp != known.stamp:
             return "update"

@@ -57,6 +57,7 @@ def _bundle(first: SourceFile, contents: _Contents, limits: Limits) -> _Contents
         source = sources[path]
         if isinstance(content, Document):
             content.metadata = replace(content.metadata, **given.get(path, {}))
+            source.has_given_language = "language" in given.get(path, {})
         elif isinstance(content, SetAside):
             own, keeper = content.document, content.keeper
             source.stand_in = StandIn(

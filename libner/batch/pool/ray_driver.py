@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import psutil
@@ -75,8 +76,8 @@ class Driver:
         _hide_command_line()
         self._ask(start)
 
-    def submit(self, task: Task) -> None:
-        self._ask(("submit", task))
+    def submit(self, task: Task, model: Path | None = None) -> None:
+        self._ask(("submit", task, model))
 
     def next_results(self) -> list[Result]:
         results: list[Result] = self._ask(("next_results",))

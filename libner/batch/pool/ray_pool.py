@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import ray
@@ -34,6 +35,7 @@ _TASKS_PER_GPU_CALL = 16  # about two full batches
 class _Job:
     """Some of a task's passages; their results go into the list that the whole task shares."""
 
+    model: Path
     passages: Task
     results: list[Result | None]
     first: int = 0
@@ -69,19 +71,21 @@ _OnCpu = _Tag | _Parse | _Decode
 class RayPool:
     def __init__(
         self,
-        model: "PreparedModel | ShippedModel",
+        first_model: Path | None,
+        backend: str,
+        fetch: Callable[[Path], "PreparedModel | ShippedModel"],
         threads: int,
         warn: Callable[[str], None],
         cluster: Cluster | None = None,
     ) -> None:
-        self._cluster, self.backend = cluster, model.backend
+        self._cluster, self.backend = cluster, backend
+        self._first_model, self._fetch = first_model, fetch
         needs = {"num_cpus": 1, "memory": BYTES_PER_WORKER} if cluster else {"num_cpus": 0}
         self.gpu_crew: Crew[list[_Score]] | None = None
-        if model.backend == GPU and not isinstance(model, PreparedModel):
-            self.gpu_crew = Crew(GpuWorker, model, 1, warn, num_cpus=0, num_gpus=1)
-            model = replace(model, network=b"")
+        if backend == GPU:
+            self.gpu_crew = Crew(GpuWorker, 1, warn, num_cpus=0, num_gpus=1)
         kind = Parser if self.gpu_crew else Worker
-        self.cpu_crew: Crew[_OnCpu] = Crew(kind, model, threads, warn, **needs)
+        self.cpu_crew: Crew[_OnCpu] = Crew(kind, threads, warn, **needs)
         self._first_stage: Callable[[_Job], _OnCpu] = _Parse if self.gpu_crew else _Tag
         self._crews: list[Crew[Any]] = [self.cpu_crew, *filter(None, [self.gpu_crew])]
         self._for_cpus: deque[_OnCpu] = deque()
@@ -104,10 +108,27 @@ class RayPool:
         gpus = self.gpu_crew.size if self.gpu_crew else 0
         return max(1, _TASKS_PER_WORKER * self.cpu_crew.size + 2 * _TASKS_PER_GPU_CALL * gpus)
 
-    def submit(self, task: Task) -> None:
+    def _stock(self, folder: Path) -> None:
+        model = self._fetch(folder)
+        if self.gpu_crew and not isinstance(model, PreparedModel):
+            self.gpu_crew.models[folder] = ray.put(model)
+            model = replace(model, network=b"")
+        self.cpu_crew.models[folder] = ray.put(model)
+
+    def rest(self) -> None:
+        """Finish what was submitted and free the workers' memory; they start again with work."""
+        while any(None in results for results in self._unreturned):
+            self._collect(patience=1)
+        self.cpu_crew.disband()
+
+    def submit(self, task: Task, model: Path | None = None) -> None:
+        model = model or self._first_model
+        assert model
+        if model not in self.cpu_crew.models:
+            self._stock(model)
         results: list[Result | None] = [None] * len(task)
         self._unreturned.append(results)
-        self._for_cpus.append(self._first_stage(_Job(task, results)))
+        self._for_cpus.append(self._first_stage(_Job(model, task, results)))
         self._collect(patience=0)
 
     def next_results(self) -> list[Result]:
@@ -137,19 +158,24 @@ class RayPool:
         while self.cpu_crew.idle and self._for_cpus:
             match stage := self._for_cpus.popleft():
                 case _Tag(job):
-                    self.cpu_crew.call(stage, "tag", job.passages)
+                    self.cpu_crew.call(stage, job.model, "tag", job.passages)
                 case _Parse(job):
-                    self.cpu_crew.call(stage, "parse", job.passages)
+                    self.cpu_crew.call(stage, job.model, "parse", job.passages)
                 case _Decode(job, logits):
-                    self.cpu_crew.call(stage, "decode", job.passages, logits)
-        self.cpu_crew.grow(len(self._for_cpus))
+                    self.cpu_crew.call(stage, job.model, "decode", job.passages, logits)
+        self.cpu_crew.grow([stage.job.model for stage in self._for_cpus])
 
     def _feed_gpus(self, crew: "Crew[list[_Score]]") -> None:
         waiting = self._for_gpus
         while crew.idle and waiting:
-            stages = [waiting.popleft() for _ in range(min(len(waiting), _TASKS_PER_GPU_CALL))]
-            crew.call(stages, "score", *(stage.windows for stage in stages))
-        crew.grow(len(waiting) or int(not crew.calls))  # the first loads while the parsers do
+            model = waiting[0].job.model
+            stages = [stage for stage in waiting if stage.job.model == model][:_TASKS_PER_GPU_CALL]
+            others = [stage for stage in waiting if not any(stage is one for one in stages)]
+            waiting.clear()
+            waiting.extend(others)
+            crew.call(stages, model, "score", *(stage.windows for stage in stages))
+        first = list(crew.models)[:1] * (not crew.calls)  # it loads while the parsers do
+        crew.grow([stage.job.model for stage in waiting] or first)
 
     def _take_from_cpus(self, ready: set[Any]) -> None:
         for stage, answer in self.cpu_crew.answers(ready):
@@ -179,7 +205,7 @@ class RayPool:
             return [stage]
         if len(job.passages) > 1:
             parts = enumerate(job.passages)
-            return [self._first_stage(_Job([passage], job.results, at)) for at, passage in parts]
+            return [self._first_stage(_Job(job.model, [one], job.results, at)) for at, one in parts]
         job.lost_on.append(lost.node)
         if len(job.lost_on) >= _TRIES:
             job.lost_on = list(filter(is_up, job.lost_on))
@@ -207,6 +233,8 @@ class _Unfit:
 @dataclass(eq=False)
 class _Member(Generic[Job]):
     actor: Any
+    models: list[Path]  # first the one that it started with
+    is_loading: bool = False  # another, in its present call
     node: str | None = None  # once it has loaded the model
     job: Job | None = None
     deadline: float = 0
@@ -215,15 +243,15 @@ class _Member(Generic[Job]):
 class Crew(Generic[Job]):
     """Actors of one kind, each with one call in flight, so that a crash has a clear culprit.
 
-    They start only as work waits for them, so one new page does not load sixteen models.
+    They start only as work waits for them, so one new page does not load sixteen models. Each
+    loads a further model when it is first given a job for that.
     """
 
-    def __init__(
-        self, kind: type, model: Any, threads: int, warn: Callable[[str], None], **needs: int
-    ) -> None:
+    def __init__(self, kind: type, threads: int, warn: Callable[[str], None], **needs: int) -> None:
         options: dict[str, Any] = {"enable_task_events": False, **needs}
         self._kind: Any = ray.remote(**options)(kind)
-        self._model, self._threads, self._warn = ray.put(model), threads, warn
+        self.models: dict[Path, Any] = {}  # in Ray's store
+        self._threads, self._warn = threads, warn
         self.size = self._largest_size = self._setbacks = 0
         self._nodes: set[str] | None = None
         self.calls: dict[Any, _Member[Job]] = {}
@@ -246,9 +274,16 @@ class Crew(Generic[Job]):
             self._unfit.clear()
         self.size, self._largest_size, self._nodes = size, max(size, self._largest_size), nodes
 
-    def grow(self, jobs_waiting: int) -> None:
+    def disband(self) -> None:
+        """Once it has no job."""
+        for member in [*self.idle, *self.calls.values()]:
+            ray.kill(member.actor)
+        self.idle, self.calls = [], {}
+
+    def grow(self, waiting: list[Path]) -> None:
+        """`waiting` has the model of each job that waits."""
         loading = sum(not member.node for member in self.calls.values())
-        if not jobs_waiting or self.idle or len(self.calls) > loading:
+        if not waiting or self.idle or len(self.calls) > loading:
             self._last_manned = time.monotonic()
         elif time.monotonic() - self._last_manned > _SECONDS_WITHOUT_WORKERS:
             raise LibnerError(
@@ -256,13 +291,24 @@ class Crew(Generic[Job]):
                 "the machines are up and have room; what was finished is kept."
             )
         room = self.size - len(self.calls) - len(self.idle) - len(self._unfit)
-        for _ in range(min(jobs_waiting - loading - len(self.idle), room)):
+        for model in waiting[loading + len(self.idle) :][: max(0, room)]:
             where = {"ray.io/node-id": f"in({','.join(self._nodes)})"} if self._nodes else None
             actor = self._kind.options(label_selector=where).remote()
-            self.calls[actor.start.remote(self._model, self._threads)] = _Member(actor)
+            self.calls[actor.start.remote(self.models[model], self._threads)] = _Member(
+                actor, [model]
+            )
 
-    def call(self, job: Job | None, method: str, *arguments: Any) -> None:
-        member = self.idle.pop()
+    def call(self, job: Job, model: Path, method: str, *arguments: Any) -> None:
+        member = max(reversed(self.idle), key=lambda member: model in member.models)
+        self.idle.remove(member)
+        if model != member.models[0]:
+            member.is_loading = model not in member.models
+            member.models += [model] * member.is_loading
+            sent = self.models[model] if member.is_loading else None
+            method, arguments = "with_other", (str(model), sent, self._threads, method, *arguments)
+        self._send(member, job, method, *arguments)
+
+    def _send(self, member: _Member[Job], job: Job | None, method: str, *arguments: Any) -> None:
         member.job, member.deadline = job, time.monotonic() + _SECONDS_PER_CALL
         self.calls[getattr(member.actor, method).remote(*arguments)] = member
 
@@ -281,7 +327,7 @@ class Crew(Generic[Job]):
             elif isinstance(answer, _Unfit):
                 self._set_aside(member, answer.cause)
             else:
-                member.node = member.node or answer
+                member.node, member.is_loading = member.node or answer, False
                 self.idle.append(member)
                 if member.job:
                     self._note_work(member)
@@ -298,7 +344,7 @@ class Crew(Generic[Job]):
         except ray.exceptions.RayError as error:
             if isinstance(fault := getattr(error, "cause", None), LibnerError):
                 return self.setback(str(fault)) if member.node else _Unfit(str(fault))
-            if member.node:
+            if member.node and not member.is_loading:
                 return Lost("crashed", member.node)
             return self.setback(
                 "Workers crashed while loading the model: if memory is short, use fewer "
@@ -315,7 +361,7 @@ class Crew(Generic[Job]):
     def _dismiss(self, member: _Member[Job]) -> None:
         ray.kill(member.actor)
         while self.idle:  # any that died with it must not get a job, which would take the blame
-            self.call(None, "node")
+            self._send(self.idle.pop(), None, "node")
 
     def _set_aside(self, member: _Member[Job], cause: str) -> None:
         self._unfit.append(member.actor)

@@ -12,6 +12,8 @@ from libner.batch.pool.worker import Result, Task, Worker
 from libner.errors import LibnerError
 from libner.tagger.hardware import (
     GPU,
+    INT8,
+    INT8_FULL_RANGE,
     at_most,
     backend_for,
     cpu_count,
@@ -22,18 +24,20 @@ from libner.tagger.hardware import (
     pool_shape,
     worker_room,
 )
-from libner.tagger.prepare import PreparedModel, prepare
+from libner.tagger.prepare import PreparedModel, prepare, prepared_folder
 from libner.tagger.text import PASSAGE_CHARACTERS
 
 if TYPE_CHECKING:
     from libner.batch.pool.ray_pool import RayPool
     from libner.batch.report import Report
     from libner.batch.settings import RunSettings
+    from libner.tagger.loading import ShippedModel
 
 Item = TypeVar("Item")
 
 _TASK_CHARACTERS = PASSAGE_CHARACTERS // 2  # a task closes once it has this many
 _CHARACTERS_PER_ITEM = 25  # so that items with nothing to tag do not pile up either
+_BYTES_FOR_ANOTHER_MODEL = 2**30  # in Ray's store, which takes memory only as it fills
 
 
 class Pool(Protocol):
@@ -43,7 +47,8 @@ class Pool(Protocol):
     @property
     def capacity(self) -> int: ...
 
-    def submit(self, task: Task) -> None: ...
+    def submit(self, task: Task, model: Path | None = None) -> None:
+        """Without `model`, for the one that the pool was started with."""
 
     def next_results(self) -> list[Result]: ...
 
@@ -62,24 +67,34 @@ def packed(items: Iterable[tuple[Item, str]], characters: int) -> Iterator[list[
 
 
 def tag_in_order(
-    items: Iterable[tuple[Item, str]], pool: Callable[[], Pool]
+    items: Iterable[tuple[Item, str]],
+    pool: Callable[[Path], Pool],
+    model_of: Callable[[Item], Path],
 ) -> Iterator[list[tuple[Item, Result]]]:
-    """Each item comes with a passage to tag, which may be empty; `pool` is called only for text."""
-    ahead: deque[list[tuple[Item, str]]] = deque()
+    """Each item comes with a passage to tag, which may be empty; the others are asked only of text.
 
-    def has_text(task: list[tuple[Item, str]]) -> bool:
-        return any(text for _, text in task)
+    A pack of items makes a task for each of its models.
+    """
+    ahead: deque[tuple[list[tuple[Item, str]], dict[Path, Task]]] = deque()
 
     def oldest() -> list[tuple[Item, Result]]:
-        task = ahead.popleft()
-        results = iter(pool().next_results() if has_text(task) else [])
-        return [(item, next(results) if text else []) for item, text in task]
+        pack, tasks = ahead.popleft()
+        results = {model: iter(pool(model).next_results()) for model in tasks}
+        return [(item, next(results[model_of(item)]) if text else []) for item, text in pack]
 
-    for task in packed(items, _TASK_CHARACTERS):
-        ahead.append(task)
-        if has_text(task):
-            pool().submit([text for _, text in task if text])
-        while ahead and (not has_text(ahead[0]) or len(ahead) >= pool().capacity):
+    def is_due() -> bool:
+        _, tasks = ahead[0]
+        return all(len(ahead) >= pool(model).capacity for model in tasks)
+
+    for pack in packed(items, _TASK_CHARACTERS):
+        tasks: dict[Path, Task] = {}
+        for item, text in pack:
+            if text:
+                tasks.setdefault(model_of(item), []).append(text)
+        ahead.append((pack, tasks))
+        for model, task in tasks.items():
+            pool(model).submit(task, model)
+        while ahead and is_due():
             yield oldest()
     while ahead:
         yield oldest()
@@ -88,22 +103,30 @@ def tag_in_order(
 class InProcess:
     workers, capacity = 0, 1
 
-    def __init__(self, model: PreparedModel) -> None:
-        self._tasks: deque[Task] = deque()
-        self._worker = Worker()
-        self._worker.load(model, cpu_count())
+    def __init__(self, model: PreparedModel, note: Say = lambda _: None) -> None:
+        self._first, self._note = model, note
+        self._tasks: deque[tuple[Worker, Task]] = deque()
+        self._workers: dict[Path, Worker] = {}
+        self._load(model)
 
-    def submit(self, task: Task) -> None:
-        self._tasks.append(task)
+    def _load(self, model: PreparedModel) -> None:
+        self._workers[model.folder] = Worker()
+        self._workers[model.folder].load(model, cpu_count())
+
+    def submit(self, task: Task, model: Path | None = None) -> None:
+        if model and model not in self._workers:
+            self._load(prepare(model, self._first.backend, self._note))
+        self._tasks.append((self._workers[model or self._first.folder], task))
 
     def next_results(self) -> list[Result]:
-        return self._worker.tag(self._tasks.popleft())
+        worker, task = self._tasks.popleft()
+        return worker.tag(task)
 
 
 class _Request(NamedTuple):
     """What the run's settings ask of a pool."""
 
-    model: Path
+    model: Path | None  # the first that is needed
     backend: str
     workers: int | None
     gpus: int | None
@@ -112,31 +135,41 @@ class _Request(NamedTuple):
     def most_gpus(self) -> int | None:
         return self.gpus if self.backend in ("auto", GPU) else 0
 
-    def prepared(self, gpus: int, exact_int8: bool, note: Say) -> PreparedModel:
-        model = prepare(self.model, backend_for(self.backend, gpus, exact_int8), note)
+    def backend_on(self, gpus: int, exact_int8: bool, note: Say) -> str:
         if self.gpus and not gpus and self.backend == "auto":
             note("No GPU was found that PyTorch can use, so the CPUs do the tagging.")
-        return model
+        return backend_for(self.backend, gpus, exact_int8)
 
 
-def _on_this_machine(
-    model: PreparedModel, wanted: int | None, gpus: int, note: Say, warn: Say
-) -> "RayPool":
+def _shipped(model: Path, backend: str, note: Say) -> "ShippedModel":
+    from libner.tagger.loading import ship
+
+    return ship(prepare(model, backend, note))
+
+
+def _on_this_machine(request: _Request, backend: str, gpus: int, note: Say, warn: Say) -> "RayPool":
     """This and the next run in the process of `ray_driver`."""
     from libner.batch.pool.connecting import start_local_ray
 
+    wanted = request.workers
     workers, threads = pool_shape(wanted, cpu_count(), free_bytes())
-    shipped = None
+    shipped, model_bytes = {}, 0
     if gpus:
-        from libner.tagger.loading import ship
-
         workers = wanted or parser_count(worker_room(cpu_count(), free_bytes()), gpus)
-        shipped = ship(model)
+        shipped = {model: _shipped(model, backend, note) for model in [request.model] if model}
+        model_bytes = _BYTES_FOR_ANOTHER_MODEL + sum(len(one.network) for one in shipped.values())
     # Ray starts a process ahead for each CPU that it is told of; our actors ask for none.
-    start_local_ray(min(workers, 2), gpus, len(shipped.network) if shipped else 0)
+    start_local_ray(min(workers, 2), gpus, model_bytes)
     from libner.batch.pool.ray_pool import RayPool
 
-    pool = RayPool(shipped or model, threads, warn)
+    def fetch(model: Path) -> "PreparedModel | ShippedModel":
+        if gpus:
+            return shipped.pop(model, None) or _shipped(model, backend, note)
+        if backend in (INT8, INT8_FULL_RANGE) and not prepared_folder(model, backend).exists():
+            pool.rest()  # preparing takes more memory than tagging
+        return prepare(model, backend, note)
+
+    pool = RayPool(request.model, backend, fetch, threads, warn)
     pool.cpu_crew.resize(workers)
     pool.cores = wanted or cpu_count()
     if pool.gpu_crew:
@@ -150,15 +183,17 @@ def _on_cluster(address: str, request: _Request, note: Say, warn: Say) -> "RayPo
     join_ray(address)
     from libner.batch.pool.cluster import Cluster
     from libner.batch.pool.ray_pool import RayPool
-    from libner.tagger.loading import ship
 
     cluster = Cluster(request.workers, request.most_gpus, warn)
-    model = request.prepared(cluster.gpus, cluster.has_exact_int8, note)
-    cluster.backend = model.backend
-    return RayPool(ship(model), 1, warn, cluster)
+    cluster.backend = backend = request.backend_on(cluster.gpus, cluster.has_exact_int8, note)
+    fetch = partial(_shipped, backend=backend, note=note)
+    return RayPool(request.model, backend, fetch, 1, warn, cluster)
 
 
-def start_pool(folder: Path, settings: "RunSettings", report: "Report", cleanup: ExitStack) -> Pool:
+def start_pool(
+    folder: Path | None, settings: "RunSettings", report: "Report", cleanup: ExitStack
+) -> Pool:
+    """`folder` is that of the first model that is needed. OCR on Ray needs none."""
     request = _Request(folder, settings.backend, settings.workers, settings.gpus)
     if settings.ray_address:
         if request.workers == 0:
@@ -166,11 +201,12 @@ def start_pool(folder: Path, settings: "RunSettings", report: "Report", cleanup:
         start = partial(_on_cluster, settings.ray_address, request)
     else:
         gpus = 0 if request.most_gpus == 0 else at_most(request.gpus, gpu_count(report.note))
-        model = request.prepared(gpus, has_exact_int8(), report.note)
-        if request.workers == 0:
-            report.backend = model.backend
-            return InProcess(model)
-        start = partial(_on_this_machine, model, request.workers, gpus)
+        backend = request.backend_on(gpus, has_exact_int8(), report.note)
+        model = prepare(folder, backend, report.note) if folder else None
+        if model and request.workers == 0:
+            report.backend = backend
+            return InProcess(model, report.note)
+        start = partial(_on_this_machine, request, backend, gpus)
     driver = Driver(start, report.note, report.warn, cleanup)
     report.backend = driver.backend
     return driver

@@ -38,8 +38,18 @@ def _spare_torch(model: "PreparedModel | ShippedModel") -> None:
 class _Actor:
     """On Ray, each tries its model as it starts, so that a bad machine fails no file."""
 
+    def __init__(self) -> None:
+        self._others: dict[str, _Actor] = {}  # by model
+
     def _set_up(self, model: Any, threads: int) -> None:
         raise NotImplementedError
+
+    def with_other(self, name: str, model: Any, threads: int, method: str, *arguments: Any) -> Any:
+        """Do a job with another model than it started with. `model` comes with the first only."""
+        if name not in self._others:
+            self._others[name] = type(self)()
+            self._others[name].start(model, threads)
+        return getattr(self._others[name], method)(*arguments)
 
     def node(self) -> str:
         import ray

@@ -9,7 +9,7 @@ class MarksEachPassage:
     def __init__(self):
         self.tasks, self.returned = [], 0
 
-    def submit(self, task):
+    def submit(self, task, model):
         self.tasks.append(task)
         assert len(self.tasks) - self.returned <= self.capacity
 
@@ -19,7 +19,8 @@ class MarksEachPassage:
 
 
 def finished(texts, pool):
-    return [done for step in tag_in_order(enumerate(texts), lambda: pool) for done in step]
+    steps = tag_in_order(enumerate(texts), lambda _: pool, lambda _: "base")
+    return [done for step in steps for done in step]
 
 
 def test_short_records_share_tasks():
