@@ -687,3 +687,34 @@ CREATE TABLE word_boxes (
 );
 
 UPDATE libner_version SET version_num='0013' WHERE libner_version.version_num = '0011';
+
+-- Running upgrade 0013 -> 0014
+
+ALTER TABLE files ADD COLUMN routes TEXT;
+
+ALTER TABLE documents ADD COLUMN routes TEXT;
+
+CREATE TABLE language_settings (
+    collection_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    english_only BOOLEAN NOT NULL,
+    PRIMARY KEY (collection_id, position)
+);
+
+UPDATE documents
+SET routes = '[[0,"' || CASE WHEN ',' || language || ',' LIKE '%,en,%' OR ',' || language || ',' LIKE '%,enm,%' OR ',' || language || ',' LIKE '%,mul,%' OR language IS NULL THEN 'und' ELSE language END
+    || '",' || coalesce('"' || model || '"', 'null') || ']]'
+WHERE model IS NULL OR (
+    NOT (',' || language || ',' LIKE '%,en,%' OR ',' || language || ',' LIKE '%,enm,%' OR ',' || language || ',' LIKE '%,mul,%') AND format NOT IN ('marc', 'mods', 'dc', 'ead')
+    AND file_id IN (SELECT id FROM files WHERE settings LIKE '%"all_languages"%')
+);
+
+UPDATE files SET routes = '[' || substr(coalesce(CASE WHEN id IN (SELECT file_id FROM documents WHERE model IS NULL)
+        THEN ',["und",' || 'null' || ']' END, '') || coalesce(CASE WHEN id IN (SELECT file_id FROM documents WHERE routes IS NOT NULL AND model IS NOT NULL)
+        THEN ',["und",' || '"' || model || '"' || ']' END, '') || coalesce(CASE WHEN id IN (SELECT file_id FROM documents WHERE routes IS NULL)
+        THEN ',["en",' || '"' || model || '"' || ']' END, '') || coalesce(CASE WHEN id IN (SELECT file_id FROM documents WHERE routes IS NULL AND language IS NULL)
+        THEN ',["*",' || '"' || model || '"' || ']' END, ''), 2) || ']'
+WHERE id IN (SELECT file_id FROM documents WHERE routes IS NOT NULL OR language IS NULL);
+
+UPDATE libner_version SET version_num='0014' WHERE libner_version.version_num = '0013';

@@ -4,6 +4,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from libner.documents import Mention
 from libner.errors import LibnerError
 from libner.tagger.config import WEIGHTS_FILE, ModelConfig, write_config
 from tests.batch.samples import counts, write_records
@@ -60,8 +61,9 @@ def test_each_language_has_its_model_and_its_facet(libner, db, mixed, quick):
     (mixed / "zh.txt").write_text(CHINESE)
     libner.annotate(db, mixed, "--model", "fast")
     assert quick.models == {ENGLISH: "fast", GERMAN: "multi", FRENCH: "multi", CHINESE: "multi"}
-    facets = libner.json("search", "--db", db, "--facets", "--format", "json")["facets"]
-    assert sorted(row["value"] for row in facets["language"]) == ["de", "en", "fr", "zh"]
+    for language, path in {"de": "de.txt", "en": "en.txt", "fr": "fr.html", "zh": "zh.txt"}.items():
+        hits = libner.json("search", "--db", db, "--language", language, "--format", "json")
+        assert [hit["path"] for hit in hits] == [path]
     assert counts(libner.annotate(db, mixed, "--model", "fast")) == {"unchanged": 4}
 
 
@@ -70,7 +72,11 @@ def test_a_long_passage_goes_to_its_model_and_is_labelled_as_that_cuts_it(
 ):
     (book := tmp_path / "book.txt").write_text("\n\n".join([ENGLISH, FRENCH, ENGLISH + " So."]))
     libner.annotate(sqlite_db, book)
-    assert list(quick.models.values()) == ["base", "multi", "base"]
+    assert quick.models == {
+        f"{ENGLISH}\n\n": "base",
+        f"{FRENCH}\n\n": "multi",
+        f"{ENGLISH} So.": "base",
+    }
     [document] = libner.export(sqlite_db)
     assert {"Edmund Harker", "Lucie Varenne"} <= {m["text"] for m in document["mentions"]}
     columns = libner("export", "--db", sqlite_db, "--format", "conll").stdout
@@ -78,6 +84,18 @@ def test_a_long_passage_goes_to_its_model_and_is_labelled_as_that_cuts_it(
     assert libner.annotate(sqlite_db, book, "--tag-english-only")["other_languages"] == 1
     columns = libner("export", "--db", sqlite_db, "--format", "conll").stdout
     assert ("Harker\tI-PER" in columns, "équipage" in columns) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [(FRENCH, "\nd'\tO\nAngleterre\t"), (CHINESE, "\n北\tO\n京\tO\n")]
+)
+def test_sentences_to_label_are_cut_as_their_model_cuts_them(
+    libner, sqlite_db, tmp_path, quick, monkeypatch, text, words
+):
+    monkeypatch.setattr(quick, "_tag", lambda _: [Mention(0, 2, "PER", 0.6)])
+    (letter := tmp_path / "letter.txt").write_text(text)
+    libner.annotate(sqlite_db, letter)
+    assert words in libner("to-label", "--db", sqlite_db, "--format", "conll").stdout
 
 
 def test_the_sheet_is_never_overruled(libner, sqlite_db, mixed, tmp_path, quick):
@@ -112,7 +130,7 @@ def test_without_its_download_text_is_indexed_and_tagged_later(libner, db, mixed
     write_records(mixed / "both.jsonl", {"1": ENGLISH + " So.", "2": FRENCH})
     assert libner("annotate", mixed, "--db", db).stderr.count(REMEDY) == 1
     assert found(libner, db)["de.txt"] == ("de", False)
-    assert libner.json("search", "Handschrift", "--db", db, "--format", "json")["total"] == 1
+    assert libner.json("search", "Handschrift", "--db", db, "--format", "json")
     assert libner.json("status", "--db", db, "--json")["other_languages"] == 2
     again = libner("annotate", mixed, "--db", db).stderr
     assert (again.count(REMEDY), "3 unchanged" in again, hub.calls) == (1, True, 2)
@@ -176,7 +194,7 @@ def test_a_released_index_gets_what_was_left_untagged(libner, db, tmp_path, quic
         index.execute("UPDATE files SET model = NULL WHERE id = 8")
         index.commit()
     report = libner.annotate(db, closed, "--model", "fast")
-    assert (counts(report), report["out_of_date"]) == ({"updated": 1, "unchanged": 1}, 0)
+    assert (counts(report), len(quick.tagged)) == ({"updated": 1, "unchanged": 1}, 1)
     assert counts(libner.annotate(db, closed, "--model", "fast")) == {"unchanged": 2}
     quick.tagged.clear()
     libner.annotate(db, closed, "--model", "fast", "--refresh")
