@@ -6,6 +6,7 @@ import pytest
 
 from libner.documents import Mention
 from libner.errors import LibnerError
+from libner.stamps import joint_stamp
 from libner.tagger.config import WEIGHTS_FILE, ModelConfig, write_config
 from tests.batch.samples import counts, write_records
 from tests.languages import CHINESE, ENGLISH, FRENCH, GERMAN
@@ -192,11 +193,15 @@ def test_a_released_index_gets_what_was_left_untagged(libner, db, tmp_path, quic
     with closing(connect(db)) as index:
         index.execute("UPDATE documents SET model = NULL, language = 'fr' WHERE id = 8")
         index.execute("UPDATE files SET model = NULL WHERE id = 8")
+        [(name,)] = index.execute("SELECT path FROM files WHERE id = 8").fetchall()
+        (closed / name).write_text(FRENCH)
+        stamp, _ = joint_stamp([str(closed / name)])
+        index.execute(f"UPDATE files SET stamp = '{stamp}' WHERE id = 8")
         index.commit()
     report = libner.annotate(db, closed, "--model", "fast")
-    assert (counts(report), len(quick.tagged)) == ({"updated": 1, "unchanged": 1}, 1)
+    assert (counts(report), quick.models) == ({"updated": 1, "unchanged": 1}, {FRENCH: "multi"})
     assert counts(libner.annotate(db, closed, "--model", "fast")) == {"unchanged": 2}
     quick.tagged.clear()
     libner.annotate(db, closed, "--model", "fast", "--refresh")
     documents = [d for d in libner.export(db) if d["collection"] == "closed"]
-    assert ([d["language"] for d in documents], quick.tagged) == (["en", "en"], [])
+    assert ([d["language"] for d in documents], quick.tagged) == (["en", "fr"], [])

@@ -63,7 +63,6 @@ def _paired(
         row = next(rows, None)
 
 
-@cache  # millions of files have a few ages between them
 def _age(version: int | None, formats: str | None) -> tuple[bool, bool]:
     """Whether a file's reader is out of date, and whether it awaits a privacy fix."""
     if version == READER_VERSION:
@@ -110,6 +109,7 @@ class Planner:
     def __init__(self, plan: Plan, settings: RunSettings, router: Router, report: Report) -> None:
         self._plan, self._settings, self._report = plan, settings, report
         self._router = router
+        self._age = cache(_age)  # millions of files have a few ages between them
         self._held: dict[int, int] = {}  # files with content in the run's scope, by collection
         self._emptied: Counter[int] = Counter()  # of those, the ones cut down to no bytes
         self._described: list[str] = []  # files that `--metadata` has a row for
@@ -193,7 +193,7 @@ class Planner:
         if not (entry := file_at(name, str(path))):
             return None
         if known and scope.covers(name) and self._takes(name, known):
-            is_old, _ = _age(known.reader_version, known.formats)
+            is_old, _ = self._age(known.reader_version, known.formats)
             is_old |= self._router.standing(scope.collection.id, known).is_old
             self._count_unchanged(known, is_old, -1)
         return self._source(scope, entry, "update" if known else "add", known)
@@ -241,7 +241,7 @@ class Planner:
         if not known:
             return "add"
         stamp, state, version = entry.stamp, known.state, known.reader_version
-        is_old, may_leak = _age(version, known.formats)
+        is_old, may_leak = self._age(version, known.formats)
         standing = self._router.standing(scope.collection.id, known)
         is_old |= standing.is_old
         if known.parts:

@@ -152,10 +152,14 @@ def wait_until(condition):
         time.sleep(0.2)
 
 
-def test_gpu_nodes_serve_a_driver_without_one(cluster, parsing_model):
+def test_gpu_nodes_serve_a_driver_without_one(cluster, parsing_model, tiny_xlnet):
     cluster.add("cpus", cpus=1)
     cluster.add("gpus", gpus=2, cuda=True)
     [expected] = tagged(InProcess(prepare(parsing_model, "fp32", print)), TEXT)
+    multi = make_tiny_model(
+        tiny_xlnet, cluster.private / "multi", "nearby", multilingual_words=True
+    )
+    [other] = tagged(InProcess(prepare(multi, "fp32", print)), TEXT)
     with pool_on(cluster, parsing_model) as (pool, backend):
 
         def both_gpus_worked(tasks=2):
@@ -172,6 +176,11 @@ def test_gpu_nodes_serve_a_driver_without_one(cluster, parsing_model):
 
         both_gpus_worked(pool.capacity)
         wait_until(both_gpus_worked)
+        for folder in (multi, parsing_model, multi):
+            pool.submit([TEXT], folder)
+        by_turns = [[(m.start, m.end) for m in pool.next_results()[0]] for _ in range(3)]
+    spans = [[(m.start, m.end) for m in mentions] for mentions in (other, expected, other)]
+    assert by_turns == spans != spans[:1] * 3
     assert expected
     assert backend == "fp16"
     assert set(cluster.events()) == {"scored gpus 0", "scored gpus 1"}

@@ -10,13 +10,16 @@ from pathlib import Path
 import psutil
 import pytest
 
+from libner import tag
 from libner.batch.pool import tagging
 from libner.batch.report import Report
 from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, RayStoppedError
+from libner.tagger import choice
 from libner.tagger.hardware import choose_backend
 from libner.tagger.prepare import prepare
 from tests.batch.pool.helpers import PRETEND, files_holding
+from tests.languages import ENGLISH, FRENCH, GERMAN
 from tests.models import TEXT, converting_here, make_tiny_model
 from tests.postgres_server import PASSWORD
 
@@ -160,6 +163,32 @@ def test_ray_never_sees_the_password_and_goes_with_a_killed_run(postgres, start_
     assert PASSWORD not in f"{command_line} {variables}"
     assert logs == []
     assert_nothing_is_left(run, processes)
+
+
+def test_two_models_give_the_same_on_ray_as_in_process(
+    libner, tiny, tiny_xlnet, tmp_path, monkeypatch
+):
+    """The second is prepared in mid-run, for which the workers stop and start again."""
+    (english, cache), folder = tiny, tmp_path / "letters"
+    fields = {"languages": ("mul",), "multilingual_words": True}
+    multi = make_tiny_model(tiny_xlnet, tmp_path / "multi", "nearby", **fields)
+    monkeypatch.setenv("LIBNER_CACHE", str(cache))
+    monkeypatch.setattr(choice, "find_multilingual", lambda: multi)
+    monkeypatch.setattr(choice, "BUNDLED_MODELS", english.parent)
+    monkeypatch.setattr(choice, "languages_of", lambda _: ("en",))
+    folder.mkdir()
+    for number, text in enumerate([ENGLISH, GERMAN, ENGLISH, f"{ENGLISH}\n\n{FRENCH}"]):
+        (folder / f"{number}.txt").write_text(f"{text} {number}")
+    found = []
+    for workers in (1, 0):
+        db = tmp_path / f"{workers}.sqlite"
+        libner("annotate", folder, "--db", db, "--model", english, "--workers", workers)
+        found.append(libner.export(db))
+    assert found[0] == found[1]
+    assert [d["language"] for d in found[0] if d["mentions"]] == ["en", "de", "en", "fr,en"]
+    names = [m["text"] for m in libner.export(db)[1]["mentions"]]
+    assert names == [m["text"] for m in tag(f"{GERMAN} 1", model=english)]
+    assert names == [m["text"] for m in tag(f"{GERMAN} 1", model=multi)]
 
 
 def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(

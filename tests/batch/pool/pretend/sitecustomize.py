@@ -20,13 +20,13 @@ def refuse_hidden_files(event, arguments):
 
 
 def with_troubles(split_paragraphs):
-    def split(text):
+    def split(text, *cutter):
         if "deadly" in text:
             os._exit(1)
         while "endless" in text or f"stall-{pretend.get('NAME')}" in text:
             note("stalled")
             time.sleep(1000)
-        return split_paragraphs(text)
+        return split_paragraphs(text, *cutter)
 
     return split
 
