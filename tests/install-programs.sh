@@ -3,13 +3,23 @@
 set -eu
 # Debian has no SeaweedFS.
 if ! command -v weed >/dev/null && [ ! -x .venv/seaweedfs/bin/weed ]; then
-    if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
-        echo "The S3 tests need SeaweedFS: put its program 'weed' on PATH, or install" \
-            "micromamba, mamba or conda, with which this script fetches it from conda-forge." >&2
-        exit 1
+    if conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        "$conda" create --yes --quiet --prefix "$PWD/.venv/seaweedfs" --override-channels \
+            --channel conda-forge seaweedfs
+    else
+        .venv/bin/pip install --quiet py-rattler  # conda's own library
+        .venv/bin/python - <<'END'
+import asyncio
+import rattler
+
+async def install():
+    machine = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], ["seaweedfs"], virtual_packages=machine)
+    await rattler.install(packages, ".venv/seaweedfs", show_progress=False)
+
+asyncio.run(install())
+END
     fi
-    "$conda" create --yes --quiet --prefix "$PWD/.venv/seaweedfs" --override-channels \
-        --channel conda-forge seaweedfs
 fi
 
 missing=
