@@ -4,6 +4,7 @@ import base64
 import binascii
 
 import pytest
+from compressed_rtf import compress
 
 from libner.readers import NoTextError
 from tests.readers.checks import names
@@ -250,3 +251,32 @@ def test_outlook(shelf):
         "At York.",
         "Older\n\nAt Hull.",
     )
+
+
+@pytest.mark.parametrize("mark", ["-----Original Message-----\n", ""])
+@pytest.mark.parametrize(
+    ("subject", "to", "is_kept"),
+    [
+        ("For your files", "Martha Brown <martha@example.org>", True),
+        ("For your files", '"Nussey, E." <en@example.org>', False),
+        ("For your files", "joe.taylor@example.org", False),
+        ("R: Proofs", "Martha Brown <martha@example.org>", False),
+    ],
+)
+def test_a_forward_without_its_mark_is_known_by_its_recipients(shelf, mark, subject, to, is_kept):
+    body = f"See.\n\n{mark}{OUTLOOK_HEADER}Leeds won.\n\n{mark}{OUTLOOK_HEADER}Did Hull?"
+    text = body_of(shelf, message(body, subject, To=to, In_Reply_To="<1@example.org>"))
+    assert ("Leeds won." in text, "Hull" in text, "Walker" in text) == (is_kept, False, False)
+
+
+def test_outlooks_rich_text(shelf):
+    link = r'{\field{\*\fldinst{HYPERLINK "https://example.org"}}{\fldrslt{\ul %s}}}'
+    quotation = OUTLOOK_HEADER.format("Proofs").replace("\n", r"\line ")
+    rtf = (
+        rf"{{\rtf1\ansi\ansicpg1252{{\fonttbl{{\f0 Arial;}}}}Zo\'eb is in {link % 'York'} or "
+        rf"{link % 'Hull'}{{\v  with Ann}}. \u-10179?\u-8704?\par\par {quotation}Leeds?}}"
+    )
+    made = {0x37: "RE: Proofs", 0x1009: compress(rtf.encode())}
+    assert shelf.one("a.msg", outlook(made)).text == "RE: Proofs\n\nZoë is in York or Hull. 😀"
+    assert shelf.one("b.msg", outlook(made | {0x1009: made[0x1009][:40]})).text == "RE: Proofs"
+    assert "rich text is damaged" in shelf.warnings[0]

@@ -117,3 +117,9 @@ def test_any_other_sheet_is_skipped_with_the_cause(shelf, header):
 def test_prose_that_names_columns_is_text(shelf):
     text = "Give your name, title, field of study, and so on.\nWe use dc.date, dc.title, and more."
     assert shelf.one("a.txt", text).format == "text"
+
+
+@pytest.mark.parametrize("last", ["Total,,2", "TOTAL: 2 items,,", ",Grand total,=COUNT(A2:A3)"])
+def test_a_row_of_totals_is_no_document(shelf, last):
+    sheet = f"dc.title,dc.subject,dc.description\nTotal war,,\nTotal,Oil,1990\n{last}\n"
+    assert [one.metadata.title for one in shelf.read("a.csv", sheet)] == ["Total war", "Total"]

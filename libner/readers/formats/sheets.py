@@ -26,6 +26,8 @@ _NOT_AN_EXPORT = (
 _SEPARATOR = re.compile(r"\|\|?|\^\^")  # between the values of one cell
 _PROSE_SEPARATOR = re.compile(r"\|\||\^\^|(?<=\S)\|(?=\S)")
 _PROSE = ("title", "description", "abstract")
+_FIGURE = re.compile(r"[\d\W]*+(items?|records?|rows?|titles?)?[\d\W]*|=.*")
+_TOTAL = re.compile(rf"((grand |sub-?)?totals?|sum|count|summe|gesamt)\b({_FIGURE.pattern})")
 _NO = {
     *("0", "false", "no", "n", "unpublished", "draft", "withdrawn", "withdraw", "expunge"),
     *("deleted", "authenticated", "closed"),
@@ -92,13 +94,19 @@ def _rows(
             continue
         if any(row[width:]):
             faulty.append(number)
-        elif any(row) and not _repeats(header, row):
+        elif any(row) and not (_repeats(header, row) or _sums_up(row)):
             yield [*(map(_unquoted, row) if is_unquoted else row), *[""] * width][:width]
 
 
 def _repeats(header: Header, row: list[str]) -> bool:
     """As the header does where several exports were joined."""
     return len(row) > 1 and all(map(str.__eq__, map(column_name, row), header.names))
+
+
+def _sums_up(row: list[str]) -> bool:
+    """As a row that was added in a spreadsheet does: a label, and otherwise only figures."""
+    label, *others = map(str.lower, filter(None, row))
+    return bool(_TOTAL.fullmatch(label)) and all(map(_FIGURE.fullmatch, others))
 
 
 def _unquoted(cell: str) -> str:

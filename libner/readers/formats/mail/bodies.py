@@ -18,7 +18,10 @@ _MOST_WRAPS = 3
 _MOST_HEADER_LINES = 30
 
 _FORWARD_SUBJECT = re.compile(r"(?i)\W*(\[[^\]]*\] *)*(fwd?|wg|tr|rv|enc|doorst)\]? ?:|.*\(fwd\)")
-_REPLY_SUBJECT = re.compile(r"(?i)\W*(\[[^\]]*\] *)*(re|aw|sv|antw|res)(\[\d+\])? ?:")
+_REPLY_SUBJECT = re.compile(
+    r"(?i)\W*(\[[^\]]*\] *|ext\w*\W+)*(re|aw|sv|antw|res|r|rif|vs|odp|ynt|ответ|回复|答复)"
+    r"(\[\d+\])? ?[:：]"
+)
 _FORWARD = re.compile(
     r"(?i)[-_ ]*(?:(?:begin |start of )?forwarded message(?: from .*| follows)?"
     r"|(?<=--)\s*forwarded by .*|(?<=-- )forwarded by .*|weitergeleitete nachricht"
@@ -59,6 +62,9 @@ _CLUTTER = re.compile(
 )
 
 
+_Header = tuple[list[tuple[str, str]], int]
+
+
 class Body(NamedTuple):
     text: str
     is_html: bool = False
@@ -73,12 +79,15 @@ class _Line(NamedTuple):
         return self.text.strip()[:_LONGEST_CLUE]
 
 
-def own_text(source: Source, bodies: list[Body], subject: str, is_reply: bool) -> str:
+def own_text(
+    source: Source, bodies: list[Body], subject: str, is_reply: bool, recipients: list[str]
+) -> str:
+    """`recipients` are their names and addresses."""
     lines: list[_Line] = []
     for body in bodies:
         lines += _html_lines(source, body.text) if body.is_html else _plain_lines(body.text)
         lines.append(_Line(0, ""))
-    kept = _Thread(lines, subject[:_LONGEST_CLUE], is_reply).own_lines()
+    kept = _Thread(lines, subject[:_LONGEST_CLUE], is_reply, recipients).own_lines()
     return _CLUTTER.sub("", "\n".join(_without_encoded(kept)))
 
 
@@ -120,13 +129,21 @@ def _is_quote(element: Element) -> bool:
     return not re.search(r"0(px)? 40px; ?border: ?none", element.get("style", ""))
 
 
-class _Thread:
-    """Outlook opens a reply and a forward alike, so there the subject has to tell them apart."""
+def _name_words(people: str) -> set[str]:
+    """Without domains, which strangers share."""
+    return set(re.findall(r"[^\W\d_]{2,}", re.sub(r"@[\w.-]+", " ", people.casefold())))
 
-    def __init__(self, lines: list[_Line], subject: str, is_reply: bool) -> None:
+
+class _Thread:
+    """Outlook opens a reply and a forward alike, so the subject or recipients tell them apart."""
+
+    def __init__(
+        self, lines: list[_Line], subject: str, is_reply: bool, recipients: list[str]
+    ) -> None:
         self._lines = lines
         self._own_depth = 0
         self._expect(subject)
+        self._recipients = set() if self._is_reply else _name_words(" ".join(recipients))
         self._is_reply |= is_reply
 
     def _expect(self, subject: str) -> None:
@@ -154,8 +171,10 @@ class _Thread:
             self._awaits_forward = True
             return [""], at + 1
         if _ORIGINAL.fullmatch(line.clue):
+            self._awaits_forward |= self._is_new_to_recipients(self._header_at(at + 1))
             return [""], at + 1 if self._awaits_forward else self._after_quote(at + 1)
         if header := self._header_at(at):
+            self._awaits_forward |= self._is_new_to_recipients(header)
             return self._after_header(*header)
         if is_quoted_forward:
             self._awaits_forward = False
@@ -164,6 +183,12 @@ class _Thread:
         if _BLIND_COPY.match(line.clue):
             return [], self._field_end(at)
         return [line.text], at + 1
+
+    def _is_new_to_recipients(self, header: _Header | None) -> bool:
+        """A reply goes to someone whom the quoted header names. Only the first header counts."""
+        recipients, self._recipients = self._recipients, set()
+        people = [text for kind, text in header[0] if kind in ("from", "to")] if header else []
+        return bool(recipients and people) and recipients.isdisjoint(_name_words(" ".join(people)))
 
     def _next_filled(self, at: int) -> int:
         while at < len(self._lines) and not self._lines[at].clue:
@@ -213,7 +238,7 @@ class _Thread:
             end += 1
         return end
 
-    def _header_at(self, at: int) -> tuple[list[tuple[str, str]], int] | None:
+    def _header_at(self, at: int) -> _Header | None:
         """The fields of another message's header, each with its kind, and where they end."""
         fields: list[tuple[str, str]] = []
         end = at

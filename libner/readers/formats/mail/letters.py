@@ -105,7 +105,10 @@ def _document(source: Source, letter: Letter, record: str | None) -> Document:
         spans += [Span("From: "), Span(sender, name), PARAGRAPH_END]
     if names := dict.fromkeys(name for one in letter.recipients if (name := one.own_name)):
         spans += [Span(f"To: {'; '.join(names)}"), PARAGRAPH_END]
-    spans += spans_of_text(own_text(source, letter.bodies, letter.subject, letter.is_reply))
+    recipients = [" ".join(one) for one in letter.recipients]
+    spans += spans_of_text(
+        own_text(source, letter.bodies, letter.subject, letter.is_reply, recipients)
+    )
     metadata = describe(
         source,
         creators=[sender or letter.sender.address],

@@ -1,10 +1,13 @@
 """Outlook's .msg files."""
 
 import email
+import re
 
 import olefile
+from compressed_rtf import decompress
 from oxmsg.properties import Properties
 from oxmsg.storage import Storage
+from striprtf.striprtf import rtf_to_text
 
 from libner.readers.containers import COMPOUND_DAMAGE, COMPOUND_DAMAGED
 from libner.readers.formats.mail.bodies import Body
@@ -13,7 +16,8 @@ from libner.readers.formats.mail.mime import day_of, decoded
 from libner.readers.members import check_depth
 from libner.readers.source import Source, UnreadableError
 
-_MEMORY_PER_BYTE = 3
+_MEMORY_PER_BYTE, _MEMORY_PER_BYTE_OF_RTF = 3, 40
+_UNSEEN = re.compile(r"(?<!\\)\\(v|deleted)1?(?![a-z\d])")  # hidden text and tracked deletions
 # Where the properties begin: in the file, in an enclosed message, and in anything else.
 _IN_FILE, _IN_ENCLOSED, _IN_PART = 32, 24, 8
 _ENCLOSED = "__substg1.0_3701000D"
@@ -78,8 +82,20 @@ def _add_body(source: Source, own: Properties, letter: Letter) -> None:
         letter.bodies.append(Body(text, is_html=True))
     elif (text := _text(own, _BODY)).strip():
         letter.bodies.append(Body(text))
-    elif own.binary_prop_value(_RTF):
-        letter.remarks.append("its text is in Outlook's rich text alone; save it as .eml")
+    elif data := own.binary_prop_value(_RTF):
+        source.limits.check_memory(len(data) * _MEMORY_PER_BYTE_OF_RTF)
+        try:
+            letter.bodies.append(Body(_plain_text(data)))
+        except Exception:  # the library raises nothing more exact
+            letter.remarks.append("its rich text is damaged, and was left out")
+
+
+def _plain_text(compressed_rtf: bytes) -> str:
+    """Not through LibreOffice, which would take seconds for each message."""
+    rtf = _UNSEEN.sub(r"\\*", decompress(compressed_rtf).decode("latin-1"))
+    # The library would add each link's address, by a pattern that can swallow the text between two.
+    text: str = rtf_to_text(rtf.replace("{\\field{", "{\\field\n{"), errors="replace")  # type: ignore[no-untyped-call]
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _add_attachment(source: Source, part: Storage, letter: Letter, depth: int) -> None:
