@@ -3,7 +3,6 @@
 All readers draw their numbers from one count, so a stored number can be compared with any of them.
 """
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -43,13 +42,12 @@ CHANGED_IN = {name: versions.changed for name, versions in _BY_FORMAT.items()}
 PRIVACY_FIXED_IN = {name: versions.privacy_fixed for name, versions in _BY_FORMAT.items()}
 READER_VERSION = max(CHANGED_IN.values())
 _MAIL_SINCE = 4
-_MAIL_NAME = re.compile(r"(?i)([./](emlx?|mbox|mbx)|[:;!]2,[a-z]*)(\.gz)?\Z|(\A|/)(cur|new)/\d{9}")
 
 
 def is_before(versions: dict[str, int], version: int | None, formats: Iterable[str]) -> bool:
     return any((version or 0) < versions.get(name, 0) for name in formats)
 
 
-def was_mail_read_as_text(path: str, version: int | None, formats: list[str]) -> bool:
+def would_take_mail_for_text(version: int | None) -> bool:
     """Its documents then hold every header, Bcc too."""
-    return (version or 0) < _MAIL_SINCE and formats == ["text"] and bool(_MAIL_NAME.search(path))
+    return (version or 0) < _MAIL_SINCE

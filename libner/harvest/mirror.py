@@ -12,12 +12,10 @@ from filelock import FileLock, Timeout
 
 from libner.errors import IndexBusyError, LibnerError
 from libner.fetching import FetchError, NotAllowedError, TooLargeError, UnavailableError
+from libner.harvest import FEW_ITEMS, STATE
 from libner.harvest.ledger import File, Ledger
 from libner.harvest.report import Report
 from libner.harvest.settings import Settings
-
-STATE = ".libner-harvest"  # hidden, so that `annotate` passes over it
-_FEW = 10
 
 
 class BrokenOffError(LibnerError):
@@ -154,7 +152,7 @@ class Mirror:
     def withdraw_unlisted(self) -> None:
         """A server that has lost its database lists nothing, and says that all is well."""
         held, (lost, keys) = self.ledger.count_items(), self.ledger.unlisted()
-        is_mass = 2 * lost > held and (lost > _FEW or lost == held)
+        is_mass = 2 * lost > held and (lost > FEW_ITEMS or lost == held)
         if is_mass and not self.settings.allow_mass_removal:
             raise LibnerError(
                 f"{lost:,} of the {held:,} items in {self.folder} are no longer listed, so nothing "

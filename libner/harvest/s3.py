@@ -18,9 +18,10 @@ from libner.fetching import (
     user_agent,
     without_credentials,
 )
+from libner.harvest import STATE
 from libner.harvest.downloads import Faults
 from libner.harvest.ledger import File, Item
-from libner.harvest.mirror import STATE, InTheWayError, Mirror, open_mirror
+from libner.harvest.mirror import InTheWayError, Mirror, open_mirror
 from libner.harvest.naming import mark, slug
 from libner.harvest.report import Report
 from libner.harvest.settings import Settings

@@ -36,11 +36,12 @@ def test_files_that_waited_for_libreoffice_are_read(libner, index, folder, quick
     assert counts(libner.annotate(index, folder)) == {"unchanged": 4}
 
 
-def test_mail_that_was_read_as_text_is_read_again(libner, index, folder, quick):
-    (folder / "a.eml").write_bytes(bytes(message("At York.")))
+@pytest.mark.parametrize("name", ["a.eml", "Inbox", "saved.txt"])
+def test_mail_that_was_read_as_text_is_read_again(libner, index, folder, quick, name):
+    (folder / name).write_bytes(bytes(message("At York.")))
     libner.annotate(index, folder)
     with open_for_run(index) as connection:
-        connection.execute(update(files).values(formats="text", reader_version=2))
+        connection.execute(update(files).values(formats="text", reader_version=2, item=None))
         connection.commit()
     assert counts(libner.annotate(index, folder)) == {"updated": 1, "unchanged": 2}
 

@@ -13,12 +13,13 @@ from sqlalchemy import Connection, Row
 from libner.batch.changes.plan import Plan, Reason, SourceFile, part_names, stored_names
 from libner.batch.changes.scan import Entry, file_at, printable
 from libner.batch.changes.scopes import Scope
-from libner.batch.reading.process import parts_of
+from libner.batch.reading.process import is_mail, parts_of
 from libner.batch.report import Report
 from libner.batch.routing import Router
 from libner.batch.scans import OcrPlan
 from libner.batch.settings import FileOptions, RunSettings
 from libner.errors import LibnerError
+from libner.harvest import FEW_ITEMS, is_in_mirror
 from libner.index.holdings import (
     SET_ASIDE,
     Collection,
@@ -36,7 +37,7 @@ from libner.reader_versions import (
     PRIVACY_FIXED_IN,
     READER_VERSION,
     is_before,
-    was_mail_read_as_text,
+    would_take_mail_for_text,
 )
 from libner.readers import can_now_be_read
 from libner.readers.ocr.neighbours import affected_by
@@ -247,10 +248,7 @@ class Planner:
         if known.parts:
             root = str(scope.root)
             stamp, _ = joint_stamp([entry.path, *(f"{root}/{part}" for part in known.parts)])
-        is_earlier = version != READER_VERSION
-        if may_leak or (
-            is_earlier and was_mail_read_as_text(known.path, version, known.format_names)
-        ):
+        if may_leak or (known.item is None and self._was_mail_read_as_text(scope, entry, known)):
             return "reread" if known.stamp else "update"
         if known.message and can_now_be_read(known.message):
             return "refresh"
@@ -269,6 +267,16 @@ class Planner:
             return "update"
         self._count_unchanged(known, is_old)
         return None
+
+    def _was_mail_read_as_text(self, scope: Scope, entry: Entry, known: KnownFile) -> bool:
+        """Mail goes by any name, so each text is looked at, on the first night after an upgrade."""
+        is_suspect = known.formats == "text" and would_take_mail_for_text(known.reader_version)
+        if not (
+            is_suspect and is_mail(Path(entry.path), scope.root, self._settings.reading.limits)
+        ):
+            return False
+        self._plan.note_examined(known.id, is_stale=True)
+        return True
 
     def _count_unchanged(self, known: KnownFile, is_old: bool, files: int = 1) -> None:
         self._report.counts.pass_over(known.path, known.state, files)
@@ -306,6 +314,8 @@ class Planner:
             for outermost in islice(filter(is_emptied, ["", *folders_of(name)]), 1):
                 (moved if has_moved else lost)[outermost] += 1
         for folder in lost - moved:
+            if is_in_mirror(scope.root / folder):  # where each record has a folder
+                continue
             self._report.warn(
                 f"{printable(scope.root / folder)} is gone or empty, so its files leave the index "
                 f"({lost[folder]:,}): if its disk was not mounted, they return with the next run."
@@ -315,7 +325,8 @@ class Planner:
         """An unmounted disk looks just like a deleted collection. Moved files do not count."""
         key = scope.collection.id
         lost, held = self._plan.lost(key) + self._emptied[key], self._held[key]
-        if 2 * lost > held and not self._settings.allow_mass_removal:
+        is_harvests_doing = lost <= FEW_ITEMS and is_in_mirror(scope.root)
+        if 2 * lost > held and not (self._settings.allow_mass_removal or is_harvests_doing):
             raise LibnerError(
                 f"{lost} of the {held} files indexed from {scope.collection.root} are gone or "
                 "empty, so nothing was changed: check that its disk is mounted, point it anew with "

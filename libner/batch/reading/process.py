@@ -48,6 +48,13 @@ def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
         return []
 
 
+def is_mail(path: Path, root: Path, limits: Limits) -> bool:
+    try:
+        return format_of(Source(path, root, limits, warn=lambda _: None)) == "mail"
+    except Exception:  # as above
+        return False
+
+
 def is_unsupported(path: Path, root: Path, limits: Limits) -> bool:
     """Whether reading would skip the file, as told from its name and its start."""
     try:

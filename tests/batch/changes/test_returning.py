@@ -1,10 +1,12 @@
 """What the librarian has said of a file is not lost when the file is away or renamed."""
 
 import hashlib
+import shutil
 from unittest.mock import Mock
 
 import pytest
 
+from libner.harvest import STATE
 from tests.batch.samples import CURIE, DARWIN, write_records
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -97,3 +99,15 @@ def test_a_file_of_many_records_is_hashed_once(libner, sqlite_db, folder, monkey
     monkeypatch.setattr(hashlib, "file_digest", hashed)
     libner.annotate(sqlite_db, folder)
     assert sum(call.args[0].name.endswith(".jsonl") for call in hashed.call_args_list) == 1
+
+
+def test_records_leave_a_mirror_without_a_word(libner, sqlite_db, tmp_path):
+    (mirror := tmp_path / "mirror").joinpath(STATE).mkdir(parents=True)
+    for name in ("York", "Hull", "Leeds"):
+        (mirror / name).mkdir()
+        (mirror / name / "text.txt").write_text(f"At {name}.")
+    libner.annotate(sqlite_db, mirror)
+    for name in ("York", "Hull"):
+        shutil.rmtree(mirror / name)
+    assert libner("annotate", mirror, "--db", sqlite_db, "--quiet").stderr == ""
+    assert [one["text"] for one in libner.export(sqlite_db)] == ["At Leeds."]
