@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from libner.embargoes import keeps_files_closed
 from libner.fetching import (
     Client,
     FetchError,
@@ -49,12 +50,6 @@ _OWN = ("identifier", "url", "flocat", "resource", "file", "link", "hasformat", 
 # Where a link is to another work, to a licence or to a picture of the cover.
 _ASIDE = re.compile(r"relateditem|relatedidentifier|rights|licen[cs]e|thumbnail|preview")
 _DOWNLOAD = re.compile(r"/bitstreams?/|/(download|viewcontent\.cgi)\b", re.IGNORECASE)
-# OpenAIRE's and COAR's terms. A harvester inside the library's network might be given the files.
-_CLOSED = re.compile(
-    r"info:eu-repo/semantics/(closed|embargoed|restricted)Access|access_right/c_(14cb|f1cf|16ec)"
-    r"|\A(closed|embargoed|restricted) ?access\Z",
-    re.IGNORECASE,
-)
 _OUT_OF_ORDER = re.compile(
     r"maintenance|unavailable|\bdown\b|back (soon|shortly)|just a moment|not a (ro)?bot|error"
     r"|wartung|mantenimiento|manutenzione|onderhoud",
@@ -71,12 +66,10 @@ class Links(NamedTuple):
 
 
 def links_in(payload: etree._Element) -> Links:
-    files, pages, is_closed = [], [], False
+    files, pages = [], []
     for element in payload.iter("*"):
         name = _field_name(element)
         values = [value.strip() for value in (element.text or "", *element.attrib.values())]
-        if "rights" in name or name in ("accesscondition", "506"):
-            is_closed |= any(map(_CLOSED.search, values))
         if name not in (*_OWN, "relation") or _is_aside(element):
             continue
         for url in _addresses(element):
@@ -84,6 +77,7 @@ def links_in(payload: etree._Element) -> Links:
                 files.append(url)
             elif name in _OWN and _may_be_a_page(url):
                 pages.append(url)
+    is_closed = keeps_files_closed(payload)  # inside the library, a harvester might be given them
     return Links(list(dict.fromkeys(files))[:_MOST_FILES], list(dict.fromkeys(pages)), is_closed)
 
 

@@ -214,7 +214,9 @@ class _Lists:
             self._report.fail(f"the record {key[:200]} has no metadata.")
             return
         links, content = full_text.links_in(payload), _file_content(key, payload)
-        known, version = self._ledger.item(key), mark(f"{_text(header, '{*}datestamp')}{content!r}")
+        # An embargo ends without a change to its record.
+        version = mark(f"{_text(header, '{*}datestamp')}{content!r}{links.is_closed}")
+        known = self._ledger.item(key)
         if known.version == version and self._mirror.is_intact(key):
             self._report.counts["unchanged"] += 1
             return

@@ -52,13 +52,18 @@ def _metadata(source: Source) -> Metadata:
         except (UnreadableError, OSError) as error:
             source.warn(f"{meta.path.name!a} gave no metadata: {error}")
             break
-        return describe(
-            source,
-            title=text_at(root, "title"),
-            creators=texts_at(root, "creator"),
-            date=text_at(root, "date", "year"),
-            languages=texts_at(root, "language"),
-            identifier=text_at(root, "identifier"),
-            url=text_at(root, "identifier-access"),
-        )
+        return describe_archive_org(source, root)
     return describe_scan(source)
+
+
+def describe_archive_org(source: Source, root: Element) -> Metadata:
+    """From the Internet Archive's `_meta.xml`."""
+    return describe(
+        source,
+        title=text_at(root, "title"),
+        creators=texts_at(root, "creator"),
+        date=text_at(root, "date", "year"),
+        languages=texts_at(root, "language"),
+        identifier=text_at(root, "identifier"),
+        url=text_at(root, "identifier-access"),
+    )

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,9 +13,11 @@ Role = Literal["content", "record", "form", "extracted", "packaging"]
 
 BAG_DECLARATION, BAG_RECORD = "bagit.txt", "bag-info.txt"
 DSPACE_RECORD, DSPACE_LIST, DSPACE_HANDLE = "dublin_core.xml", "contents", "handle"
+ISLANDORA_RECORDS = ("MODS.xml", "DC.xml")
 
 _FEW_STEMS = 100
 _IMAGE = r"\.(?:jpe?g|png|gif|jp2|tiff?)"
+_OF_A_PAGE = re.compile(rf"OBJ{_IMAGE}|H?OCR\.\w+")
 _ORIGINAL = r"\.(?:pdf|docx?|odt|rtf|pptx?|odp|xlsx?|epub|html?)"
 _DATASTREAM = r"(?:^|(?<=[_-]))(?-i:{})"  # of Islandora, alone or after the object's name
 _ENDINGS: dict[Role, list[str]] = {
@@ -89,22 +91,47 @@ def _is_bag(folder: Path) -> bool:
     return os.path.isfile(folder / BAG_DECLARATION)  # noqa: PTH113 (it bears any fault)
 
 
+def is_page(folder: Path, names: Iterable[str]) -> bool:
+    """Whether a folder with these files is laid out as a page of a book is in Islandora."""
+    return folder.name.isdecimal() and any(map(_OF_A_PAGE.fullmatch, names))
+
+
+def _is_page(folder: Path) -> bool:
+    files, folders = _listing(folder) if folder.name.isdecimal() else ([], [])
+    return not folders and BAG_DECLARATION not in files and is_page(folder, files)
+
+
+def _has_record(folder: Path) -> bool:
+    return any(os.path.isfile(folder / name) for name in ISLANDORA_RECORDS)  # noqa: PTH113
+
+
 class Neighbourhoods:
     """Finds the files whose part in an item may depend on those that have changed."""
 
     def __init__(self, root: Path, enters: Callable[[Path], bool] = lambda _: True) -> None:
         self._root, self._enters = root, enters
-        self._bags_done: set[Path] = set()
+        self._done: set[Path] = set()  # bags, books and pages
 
     def around(self, folder: Path, changed: Collection[str]) -> Iterator[list[Path]]:
-        """Each list is a bag, a folder, or the files of one stem. None is given twice."""
+        """Each list is a bag, a book, a folder, or the files of one stem. None is given twice."""
         upwards = (up for up in (folder, *folder.parents) if up.is_relative_to(self._root))
         if bag := next(filter(_is_bag, upwards), folder if BAG_DECLARATION in changed else None):
-            if bag not in self._bags_done:
-                self._bags_done.add(bag)
+            if bag not in self._done:
+                self._done.add(bag)
                 yield self._files_under(bag)
             return
-        names, _ = _listing(folder)
+        if folder in self._done:
+            return
+        is_in_book = folder != self._root and _is_page(folder) and _has_record(folder.parent)
+        is_in_book = is_in_book and not folder.is_symlink()  # which no listing gives
+        whole = folder.parent if is_in_book else folder
+        names, folders = _listing(whole)
+        is_described = not {*names, *changed}.isdisjoint(ISLANDORA_RECORDS)
+        inner = (whole / name for name in folders if is_described)
+        if pages := [one for one in inner if self._enters(one) and _is_page(one)]:
+            self._done.update([whole, *pages])
+            yield [one / name for one in (whole, *pages) for name in _listing(one)[0]]
+            return
         if any(speaks_for_folder(name, folder) for name in (*names, *changed)):
             yield [folder / name for name in names]
             return

@@ -6,11 +6,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from libner.documents import Document
 from libner.readers.items import filenames, records
+from libner.readers.items.access import closes_item
 from libner.readers.items.filenames import (
     BAG_DECLARATION,
     BAG_RECORD,
@@ -27,7 +29,7 @@ from libner.readers.source import Limits, Source, UnreadableError
 _MOST_WORKS, _MOST_FILES = 20, 200
 
 _FEW_WORKS = 3
-_SURE_RECORDS = ("MODS.xml", "DC.xml", DSPACE_RECORD)
+_SURE_RECORDS = (*filenames.ISLANDORA_RECORDS, DSPACE_RECORD)
 _PREFERRED = ("mods", DSPACE_RECORD, "_meta.", "marc", "dc.")
 _LOOSE_COPIES = (".pdf", ".txt", ".xml", ".hocr", ".html")
 _BAG_FILE = re.compile(r"bagit\.txt|bag-info\.txt|fetch\.txt|(tag)?manifest-\w+\.txt")
@@ -77,6 +79,8 @@ class _Item:
     sidecars: dict[Path, Document] = field(default_factory=dict)
     is_sure: bool = True  # that a repository made it, so that its names can be believed
     listed: dict[Path, dict[str, str]] = field(default_factory=dict)  # with DSpace's options
+    book: "_Item | None" = None  # that it is a page of
+    is_closed: bool | None = None  # once it is known
 
 
 def group(paths: Sequence[Path], wanted: Container[Path], root: Path, limits: Limits) -> Grouping:
@@ -161,7 +165,22 @@ class _Grouper:
         top = min((path.parent for path in paths), key=lambda folder: len(folder.parts))
         if top / BAG_DECLARATION in paths:
             return self._in_bag(top, paths)
-        return [item for own in _by(lambda p: p.parent, paths) for item in self._in_folder(own)]
+        return self._in_folders(paths)
+
+    def _in_folders(self, paths: list[Path]) -> list[_Item]:
+        folders = {own[0].parent: own for own in _by(lambda path: path.parent, paths)}
+        items = {folder: self._in_folder(own) for folder, own in folders.items()}
+        books = {
+            path.parent: item
+            for item in chain(*items.values())
+            for path in item.sidecars
+            if path.name in filenames.ISLANDORA_RECORDS
+        }
+        for folder, own in folders.items():
+            if folder.parent in books and filenames.is_page(folder, (path.name for path in own)):
+                for item in items[folder]:
+                    item.book, item.is_sure = books[folder.parent], True
+        return list(chain(*items.values()))
 
     def _in_bag(self, bag: Path, paths: list[Path]) -> list[_Item]:
         manifests = [p for p in paths if p.parent == bag and p.name.startswith("tagmanifest-")]
@@ -177,7 +196,7 @@ class _Grouper:
         sidecars = self._records(p for p in tags if p.name == BAG_RECORD or p.suffix == ".xml")
         sidecars = {path: record for path, record in sidecars.items() if _says_something(record)}
         self.found.packaging += (path for path in tags if path not in sidecars)
-        inner = [item for own in _by(lambda p: p.parent, payload) for item in self._in_folder(own)]
+        inner = self._in_folders(payload)
         if not sidecars:
             return inner
         described = [item for item in inner if item.is_sure]
@@ -243,13 +262,19 @@ class _Grouper:
             item.listed = {path: {"bundle": "ADMIN"} for path in item.paths} | item.listed
         return item
 
+    def _is_closed(self, item: _Item) -> bool:
+        if item.is_closed is None:
+            paperwork = (*item.paths, *item.sidecars) if item.is_sure or item.sidecars else ()
+            item.is_closed = bool(item.book and self._is_closed(item.book)) or any(
+                closes_item(self._source_at(path), path in item.sidecars) for path in paperwork
+            )
+        return item.is_closed
+
     def _members(self, item: _Item) -> Iterator[Member]:
         """It notes the item's packaging on the way."""
         is_sure = item.is_sure
         is_archive_org = any(path.name.endswith("_meta.xml") for path in item.sidecars)
-        is_closed = is_sure and any(
-            records.is_closed(self._source_at(path)) for path in (*item.paths, *item.sidecars)
-        )
+        is_closed = self._is_closed(item)
         # Numbered images make one document, so a closed one closes them all.
         has_closed_page = any(
             IMAGE_NAME.search(path.name) and not _may_read(options)
@@ -289,6 +314,11 @@ class _Grouper:
         for copies in works.values():
             copies[:] = self._worth_reading(_with_access_of_original(copies))
         members = tuple(member for copies in works.values() for member in copies)
+        if item.book and members and not item.sidecars:
+            sidecars = item.book.sidecars
+            language = records.joined(list(sidecars.values())).metadata.language
+            self.found.bundles.append(Bundle(members, tuple(sidecars), False, language=language))
+            return
         if not item.sidecars:
             self.found.bundles += _loose_bundles(works.values(), item.is_sure)
             return

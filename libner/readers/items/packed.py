@@ -20,8 +20,10 @@ from libner.readers.items.layouts import Bundle, Member, group
 from libner.readers.members import Members
 from libner.readers.source import ArchiveLimitError, Source, UnreadableError
 
-_SIGN_OF_ITEM = re.compile(r"dublin_core\.xml|bagit\.txt|(.*_)?(MODS|DC)\.xml|.*_meta\.xml")
-_PAPERWORK = re.compile(r"(?i).*\.(xml|mods)|contents|handle|bag-info\.txt|tagmanifest-.*")
+_SIGN_OF_ITEM = re.compile(
+    r"(?i)(.*[._-])?(dublin_core|mods|q?dc|meta(data)?|policy)\.xml|.*\.mods|.*rels-ext.*|bagit\.txt"
+)
+_PAPERWORK = re.compile(r"(?i).*\.(xml|mods|rdf)|contents|handle|bag-info\.txt|tagmanifest-.*")
 _DEEPEST = 50
 
 
@@ -69,7 +71,7 @@ def read_packed(
 ) -> Iterator[Document]:
     """A file that its repository closes is left out, since an archive is restricted as a whole."""
     root, gatherings, packaging = Path(), list[_Gathering](), set[Path]()
-    if any(_SIGN_OF_ITEM.fullmatch(posixpath.basename(file.name)) for file in files):
+    if _may_hold_items({file.name for file in files}):
         with tempfile.TemporaryDirectory(prefix="libner-") as folder:
             root = Path(folder)
             gatherings, packaging = _items(replace(source, root=root), files)
@@ -90,6 +92,16 @@ def read_packed(
             yield from gathering.finish()
 
 
+def _may_hold_items(names: set[str]) -> bool:
+    """If not, no XML need be unpacked to find out."""
+    records_of_pdfs = (
+        f"{stem}.xml" for name in names if name.endswith(".pdf") for stem in (name, name[:-4])
+    )
+    return not names.isdisjoint(records_of_pdfs) or any(
+        _SIGN_OF_ITEM.fullmatch(posixpath.basename(name)) for name in names
+    )
+
+
 def _items(archive: Source, files: Sequence[PackedFile]) -> tuple[list[_Gathering], set[Path]]:
     """Also the files that are not to be read. Only paperwork is unpacked, into `archive.root`."""
     root, paths = archive.root, set[Path]()
@@ -100,7 +112,8 @@ def _items(archive: Source, files: Sequence[PackedFile]) -> tuple[list[_Gatherin
     near = defaultdict[Path, list[Path]](list)
     for path in sorted(paths):
         bags = (up for up in path.parents if up / BAG_DECLARATION in paths)
-        near[next(bags, path.parent)].append(path)
+        is_page = path.parent != root and path.parent.name.isdecimal()  # or may be, of a book
+        near[next(bags, path.parents[is_page])].append(path)
     gatherings, passed_over = [], set[Path]()
     for neighbours in near.values():
         found = group(neighbours, paths, root, archive.limits)

@@ -9,10 +9,11 @@ from lxml import etree
 
 from libner.documents import PARAGRAPH_BREAK, RECORD_SECTION, Document, Mention, Section
 from libner.readers.formats import catalogue, format_of
+from libner.readers.formats.djvu import describe_archive_org
 from libner.readers.formats.records import Field, Record, dublin_core
 from libner.readers.items.filenames import BAG_RECORD, DSPACE_HANDLE
 from libner.readers.markup.privacy import remove_private
-from libner.readers.markup.trees import Element, parse_xml, text_at, texts_at
+from libner.readers.markup.trees import Element, parse_xml
 from libner.readers.sniffing import kind_of
 from libner.readers.source import NoTextError, Source, UnreadableError, UnsupportedError
 from libner.readers.spans import describe, merged
@@ -70,20 +71,11 @@ def _handle_record(source: Source) -> Document | None:
 def _archive_org_record(source: Source, root: Element) -> Document:
     """Its fields are Dublin Core's, but a contributor is the library that lent the book."""
     remove_private(root)
-    metadata = describe(
-        source,
-        title=text_at(root, "title"),
-        creators=texts_at(root, "creator"),
-        date=text_at(root, "date", "year"),
-        languages=texts_at(root, "language"),
-        identifier=text_at(root, "identifier"),
-        url=text_at(root, "identifier-access"),
-    )
+    metadata = describe_archive_org(source, root)
     return dublin_core.record_of(source, root)._replace(metadata=metadata).document()
 
 
 def _bag_record(source: Source) -> Document:
-
     values = defaultdict[str, list[str]](list)
     for line in re.sub(r"[\r\n]+[ \t]+", " ", source.read_text()).splitlines():
         label, _, value = line.partition(":")
@@ -173,16 +165,6 @@ def append_record(document: Document, record: Document) -> None:
     if len(document.text) > end:
         document.layout.record_start = start = end + len(PARAGRAPH_BREAK)
         document.layout.sections.append(Section(start, title=RECORD_SECTION))
-
-
-def is_closed(source: Source) -> bool:
-    """Whether Islandora's policy or the Internet Archive's record keeps an item from the public."""
-    name = source.path.name
-    if not name.endswith(("POLICY.xml", "_meta.xml")) or name.endswith("COLLECTION_POLICY.xml"):
-        return False
-    return bool(
-        re.search(r"deny-access-functions|<access-restricted-item>\s*true", packaging_text(source))
-    )
 
 
 def packaging_text(source: Source) -> str:

@@ -241,3 +241,46 @@ def test_any_history_of_items_ends_like_a_first_run(libner, sqlite_db, item, run
     indexed = {one["path"]: one for one in libner.export(sqlite_db)}
     assert all(one.items() <= indexed.pop(one["path"]).items() for one in extracted)
     assert not indexed
+
+
+EMBARGO = '<dcvalue element="embargo" qualifier="liftdate">2999-01-01</dcvalue></dublin_core>'
+POLICY = '<Policy><Rule RuleId="{}" Effect="Deny"/></Policy>'.format
+ISLANDORA = {"MODS.xml": MODS, "OBJ.pdf": PDF, "FULL_TEXT.txt": TEXT}
+LENT = ARCHIVE_ORG.replace("<date>", "<access-restricted-item>true</access-restricted-item><date>")
+CLOSED_ITEMS = {
+    "embargo": DSPACE | {"dublin_core.xml": dspace_record().replace("</dublin_core>", EMBARGO)},
+    "local embargo": DSPACE | {"metadata_local.xml": f'<dublin_core schema="local">{EMBARGO}'},
+    "policy": ISLANDORA | {"POLICY.xml": POLICY("deny-access-functions")},
+    "policy for a file": ISLANDORA | {"POLICY.xml": POLICY("deny-dsid-mime")},
+    "policy without a record": {"OBJ.pdf": PDF, "POLICY.xml": POLICY("deny-access-functions")},
+    "inherited": ISLANDORA | {"RELS-EXT.rdf": "<r><isViewableByRole>staff</isViewableByRole></r>"},
+    "book": {"MODS.xml": MODS, "POLICY.xml": POLICY("deny-access-functions"), "1/OCR.txt": TEXT},
+    "lent": {"l_meta.xml": LENT, "l_djvu.txt": TEXT, "l.pdf": PDF},
+}
+
+
+@pytest.mark.parametrize("closed", CLOSED_ITEMS.values(), ids=CLOSED_ITEMS)
+def test_what_a_repository_closes_is_not_published(libner, sqlite_db, tmp_path, closed):
+    for_editors = {"MODS.xml": MODS, "OBJ.pdf": OTHER_PDF, "POLICY.xml": POLICY("deny-apim")}
+    put(tmp_path / "all/closed", closed)
+    put(tmp_path / "all/open", for_editors)
+    libner.annotate(sqlite_db, tmp_path / "all")
+    shown = public(libner, sqlite_db)
+    assert ("tended" in shown, "wrecks" in shown) == (False, True)
+    assert "tended" in str(libner.export(sqlite_db))
+    put(tmp_path, {"a.zip": zipped(closed)})
+    assert "tended" not in libner("extract", tmp_path / "a.zip").stdout
+
+
+def test_the_pages_of_a_book_follow_its_record(libner, sqlite_db, tmp_path):
+    def night(changes):
+        libner.annotate(sqlite_db, put(tmp_path / "book", changes))
+        return {d["path"]: (d["container"], d["date"]) for d in libner.export(sqlite_db)}
+
+    pages = {"1/OCR.txt": TEXT, "1/OBJ.tif": b"II*\0", "1/TN.jpg": b"\xff", "2/OCR.txt": "Hull"}
+    bare = {"1/OCR.txt": (None, None), "2/OCR.txt": (None, None), "3/OCR.txt": (None, None)}
+    described = dict.fromkeys(bare, ("Northern lights", "1987")) | {"MODS.xml": (None, "1987")}
+    night(pages)
+    night({"MODS.xml": MODS})
+    assert night({"3/OCR.txt": "York"}) == described
+    assert night({"MODS.xml": None, "2/OCR.txt": "Leeds"}) == bare

@@ -1,5 +1,6 @@
 """Which documents come of an item's files."""
 
+from itertools import product
 from random import Random
 
 import pytest
@@ -22,6 +23,7 @@ from tests.batch.items.samples import (
     TEXT,
     put,
 )
+from tests.readers.drive_samples import tarred
 from tests.readers.samples import tei, zipped
 
 
@@ -93,12 +95,19 @@ def test_an_item_is_one_described_document(documents, capsys, files, path):
     assert capsys.readouterr().err == ""
 
 
-@pytest.mark.parametrize("layout", ["dspace", "bag", "islandora"])
-def test_an_item_in_an_archive_gives_the_same(documents, capsys, layout):
+@pytest.mark.parametrize(
+    ("layout", "archive"),
+    [
+        *product(["dspace", "bag", "islandora"], ["a.zip", "a.tar.gz"]),
+        *product(["harvested", "lower case", "namesake", "namesake with its extension"], ["a.zip"]),
+    ],
+)
+def test_an_item_in_an_archive_gives_the_same(documents, capsys, layout, archive):
     files, path = LAYOUTS[layout]
-    packed = zipped({f"export/{name}": content for name, content in files.items()})
-    [document] = documents({"export.zip": packed}, "packed").values()
-    assert document == documents(files)[path] | {"path": "export.zip", "record": f"export/{path}"}
+    inner = {f"export/{name}": content for name, content in files.items()}
+    packed = zipped(inner) if archive == "a.zip" else tarred(inner, "gz")
+    [document] = documents({archive: packed}, "packed").values()
+    assert document == documents(files)[path] | {"path": archive, "record": f"export/{path}"}
     assert capsys.readouterr().err == ""
 
 

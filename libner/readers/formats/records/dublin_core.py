@@ -95,7 +95,8 @@ def _values(source: Source, record: Element) -> defaultdict[str, list[str]]:
         name = str(child.tag)
         if name in ("dcvalue", "field"):
             qualifier = child.get("qualifier", "")
-            name = qualifier if qualifier in _QUALIFIERS else child.get("element", "")
+            is_own = qualifier in _QUALIFIERS or "embargo" in qualifier.lower()
+            name = qualifier if is_own else child.get("element", "")
         texts = paragraphs_of(source, child)
         is_about_the_file = attribute(child, "event") in ("modification", "conversion")
         if texts and not is_about_the_file:
