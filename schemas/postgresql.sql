@@ -700,3 +700,20 @@ UPDATE files SET routes = '[' || substr(coalesce(CASE WHEN id IN (SELECT file_id
 WHERE id IN (SELECT file_id FROM documents WHERE routes IS NOT NULL OR language IS NULL);
 
 UPDATE libner_version SET version_num='0014' WHERE libner_version.version_num = '0013';
+
+-- Running upgrade 0014 -> 0015
+
+CREATE TABLE checked_sentences (
+    id TEXT COLLATE "C" NOT NULL,
+    checked TEXT COLLATE "C" NOT NULL,
+    collection TEXT COLLATE "C" NOT NULL,
+    document TEXT COLLATE "C" NOT NULL,
+    text_digest TEXT,
+    model TEXT,
+    content TEXT NOT NULL,
+    found TEXT NOT NULL,
+    names TEXT,
+    PRIMARY KEY (id)
+);
+
+UPDATE libner_version SET version_num='0015' WHERE libner_version.version_num = '0014';

@@ -562,3 +562,18 @@ language_settings = Table(
     Column("path", Text, nullable=False),
     Column("english_only", Boolean, nullable=False),
 )
+
+# `libner.index.checked` explains it. It refers to no row, since those do not last.
+checked_sentences = Table(
+    "checked_sentences",
+    schema,
+    Column("id", SortedText, primary_key=True),  # a digest of its document's text and its place
+    Column("checked", SortedText, nullable=False),  # ISO, in UTC
+    Column("collection", SortedText, nullable=False),
+    Column("document", SortedText, nullable=False),  # by public id
+    Column("text_digest", Text),  # of the document
+    Column("model", Text),
+    Column("content", Text, nullable=False),  # JSON: its text, its context and its source
+    Column("found", Text, nullable=False),  # by the model: a JSON list of [start, end, type]
+    Column("names", Text),  # the same, by the curator; null if the sentence was passed over
+)
