@@ -7,6 +7,8 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from libner.date_words import in_english
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -59,6 +61,7 @@ _BEFORE_CHRIST = re.compile(
     r"(?:B\.? ?C(?:\.? ?E)?\b|before (?:christ|the common)"
     r"|v\. ?chr|av(?:\.|ant) ?J|a\. ?(?:de )?C\b)"
     r"|^\W*(?:(?:ca?\.?|circa) ?)?B\.? ?C(?:\.? ?E)?\b"  # elsewhere it may be British Columbia
+    r"|до н\. ?э|[公紀]元前|\d [fe]\. ?Kr\b"
     r"|(?:^|/| to )[\[Y]?[-−]\d{3}",
     re.IGNORECASE,
 )
@@ -117,10 +120,11 @@ def covering(several: Iterable[Dates]) -> Dates:
 def parse_dates(written: str, latest: int = 9999) -> Dates:
     """What still goes on ends this year. Years after `latest` are slips, or of another calendar."""
     text = _TIME.sub("", " ".join(written[:200].split()))
-    if _SHORT_YEAR.fullmatch(text):
-        return Dates(doubt="its year has no century")
     if _BEFORE_CHRIST.search(text):
         return BEFORE_CHRIST
+    text = in_english(text)
+    if _SHORT_YEAR.fullmatch(text):
+        return Dates(doubt="its year has no century")
     text = re.sub(r"(?<=\d)[\[\]](?=\d{1,3}\b)", "", text)
     text, hijri_years = _HIJRI_DATE.subn("", _corrected(text))
     text = _EQUIVALENT.sub(_gregorian, text)

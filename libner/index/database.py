@@ -20,12 +20,13 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from libner.errors import IndexBusyError, LibnerError, NoIndexError
 from libner.index.catalogue_totals import count_whole_catalogue
-from libner.index.fulltext import index_all_words
+from libner.index.fulltext import index_all_words, recut_unspaced_words
 from libner.index.title_order import file_all_titles
 
 VERSION_TABLE = "libner_version"
 NEWEST_VERSION = "0015"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
+_UNSPACED_VERSION = "0013"  # the first with Thai and Korean cut into letters
 _ENTITIES_VERSION = "0011"  # the last after which entities need their names and ids made again
 _TOTALS_VERSION = "0011"  # the last that left `catalogue_totals` empty
 _TITLES_VERSION = "0011"  # the last after which titles need filing again
@@ -87,6 +88,8 @@ def _migrate(connection: Connection, version: str | None) -> None:
         command.upgrade(config, "head")
         if version and version < _WORDS_VERSION:
             index_all_words(connection)
+        elif version and version < _UNSPACED_VERSION:
+            recut_unspaced_words(connection)
         if version and version < _ENTITIES_VERSION:
             from libner.index.entities import describe_all
 

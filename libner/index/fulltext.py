@@ -30,7 +30,14 @@ from sqlalchemy import (
 from libner.documents import Document
 from libner.index.bulk import among, insert_rows, is_postgres
 from libner.index.tables import passages
-from libner.names.words import INNER_SIGN, WHOLE_WORD, WORD_PART, plain_text, readings
+from libner.names.words import (
+    INNER_SIGN,
+    OTHER_UNSPACED,
+    WHOLE_WORD,
+    WORD_PART,
+    plain_text,
+    readings,
+)
 
 PASSAGES_PER_DOCUMENT = 2**22
 LONGEST_PHRASE = 9  # words; a passage is indexed with enough of the next for one of this length
@@ -116,6 +123,21 @@ def index_all_words(connection: Connection) -> None:
         found = _indexed_words(rows)
         while some := list(islice(found, _PASSAGES_AT_A_TIME)):
             _add_words(connection, some)
+
+
+def recut_unspaced_words(connection: Connection) -> None:
+    """For an index from before Thai and Korean were cut into letters. Most have neither."""
+    text, letter = passages.c.text, f"[{OTHER_UNSPACED}]"
+    postgres = is_postgres(connection)
+    has_one = text.regexp_match(letter) if postgres else text.bool_op("GLOB")(f"*{letter}*")
+    if connection.scalar(select(passages.c.id).where(has_one).limit(1)) is not None:
+        # FTS5 could drop single passages only if it were told their former words.
+        connection.exec_driver_sql(
+            "TRUNCATE passage_words"
+            if postgres
+            else "INSERT INTO passage_words (passage_words) VALUES ('delete-all')"
+        )
+        index_all_words(connection)
 
 
 def passages_in(document_id: Any) -> ColumnElement[bool]:

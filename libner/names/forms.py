@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from libner.names import english
+from libner.names.east_asian import is_east_asian, run_together
 from libner.names.name_parts import Parts, parts_of
 from libner.names.words import plain_letters
 
@@ -45,6 +46,8 @@ def _given(forenames: str) -> tuple[str, ...]:
 
 
 def form_from(parts: Parts) -> Form:
+    if is_east_asian(whole := parts.surname + parts.forenames):
+        return Form((), (run_together(whole),), has_surname=False)
     added = _words(" ".join(part for part in parts.additions if part[0] != "("))
     titles = english.EVERY_TITLE.intersection(added)
     numbers = (english.GENERATIONS.get(w, w if w in ("ii", "iii", "iv") else "") for w in added)

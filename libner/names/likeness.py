@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from libner.names import english
+from libner.names.east_asian import is_east_asian
 from libner.names.filing import years_of
 from libner.names.forenames import (
     Sex,
@@ -139,7 +140,8 @@ def _single_name_fit(own: Form, theirs: Form, person: Person) -> Fit:
             word, is_variant = " ".join(own.last), theirs is not person.forms[0]
             if is_forename(word) or (is_variant and other_forms(word)):
                 return Fit(0.04, "forename")
-            is_someone = person.life.span or own.last[1:]  # and no stand-in for a surname
+            # Someone, that is, and no stand-in for a surname.
+            is_someone = person.life.span or own.last[1:] or is_east_asian(word)
             return Fit(1.0 if is_someone and not is_variant else 0.45, OWN_NAME)
         if not theirs.has_surname and theirs.titles:
             return Fit(0.1, "forename")

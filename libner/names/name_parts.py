@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from libner.names import english
+from libner.names.east_asian import is_east_asian
 from libner.names.spellings import tidy
 from libner.names.words import fold
 
@@ -139,7 +140,9 @@ def parts_of(name: str) -> Parts:
         brackets = [one or other for one, other in _BRACKETED.findall(name) if one or other]
         name = _BRACKETED.sub("", name)
     head, *rest = [part for piece in name.split(",") if (part := piece.strip())] or [name]
-    if rest and not _is_addition(rest[0], head):
+    if is_east_asian(head) and not (rest and is_east_asian(rest[0])):
+        parts = Parts(head, additions=tuple(rest), dates=dates)  # the surname is first already
+    elif rest and not _is_addition(rest[0], head):
         titles, forenames = _titles_apart(rest[0])
         after = [forenames.pop()] if forenames[1:] and plain(forenames[-1]) in ("jr", "sr") else []
         additions = filter(None, (" ".join(titles), *after, *rest[1:]))

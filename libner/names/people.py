@@ -8,8 +8,10 @@ from functools import cached_property
 from statistics import median_low
 
 from libner.documents import Mention
-from libner.names import english, filing, usage
+from libner.names import east_asian, english, filing, usage
+from libner.names.base_forms import unproven_bases
 from libner.names.bodies import link_bodies
+from libner.names.customs import Customs, customs_of
 from libner.names.evidence import Evidence, Levels, Link, Verdict
 from libner.names.forenames import is_forename, other_forms, sex_by_title, sex_of
 from libner.names.forms import Form, form_of, forms_of
@@ -19,7 +21,7 @@ from libner.names.name_parts import life_dates, parts_of
 from libner.names.odds import Odds, is_from_a_large_file, verdict_on
 from libner.names.records import Record
 from libner.names.referents import Referent
-from libner.names.spellings import PERSON
+from libner.names.spellings import PERSON, name_of
 from libner.names.usage import MADE_UP, SOLE, Standing, Usage
 
 # The odds on a record that fits perfectly, by the kind of name and the `Standing` of its file.
@@ -35,7 +37,6 @@ _RARE_SURNAME = 20  # records
 _REACH, _MENTIONS_READ, _MOST_CREATORS, _MOST_COMPANY = 120, 3, 20, 50
 _LATE = re.compile(r"\b[Tt]he late (?:[A-Z][a-z]+\.? ){0,2}\Z")
 _EMINENT = english.BY_FORENAME | english.word_set("admiral gen general gov governor pres president")
-_WITH_GENITIVE_S = ("de", "nl", "da", "sv", "no", "nb")
 
 
 @dataclass(eq=False)
@@ -48,6 +49,7 @@ class _Sought:
     fits: dict[Record, Fit] = field(default_factory=dict)
     of_surname: int | None = None  # how many records have it, unless too many
     is_crowded: bool = False  # some namesakes could not be looked at
+    base: str | None = None  # of an inflected name, as other documents spell it
 
     @property
     def is_full(self) -> bool:
@@ -63,7 +65,7 @@ class _Sought:
 
 
 def _sought(referent: Referent, text: str) -> _Sought:
-    name, forms = referent.name, [form_of(referent.name.spelling)]
+    name, forms = referent.name, [form_of(referent.name.in_english or referent.name.spelling)]
     given = next((one.mention for one in referent.mentions if one.name.key == name.key), None)
     if given and given.source == "document":  # a heading may spell its initials out
         whole = forms_of(text[given.start : given.end])
@@ -114,21 +116,37 @@ def _find(people: Sequence[_Sought], evidence: Evidence) -> None:
                 one.fits[record] = fit
 
 
-def _find_genitives(people: Sequence[_Sought], evidence: Evidence) -> None:
-    """German and its neighbours write `Schillers` for `Schiller's`."""
-    if (evidence.metadata.language or "")[:2] in _WITH_GENITIVE_S:
-        unknown = [
-            one for one in people if one.of_surname == 0 and one.form.last[-1][1:][-1:] == "s"
-        ]
-        for one in unknown:
-            one.form = one.form._replace(last=(*one.form.last[:-1], one.form.last[-1][:-1]))
-        _find(unknown, evidence)
+def _respell(one: _Sought, base: str) -> None:
+    one.form = one.form._replace(last=(*one.form.last[:-1], *form_of(base).last[-1:]))
+
+
+def _find_base_forms(people: Sequence[_Sought], evidence: Evidence, customs: Customs) -> None:
+    """`Schillers` is Schiller if the records have only him, or other documents mostly do."""
+    known, filed_under = Usage(evidence), evidence.authorities.filed_under
+    for one in people:
+        if not one.referent or one.referent.uri:
+            continue
+        name, spans = one.referent.name, (named.mention for named in one.referent.mentions)
+        may_be = all(customs.may_be_inflected(evidence.text, m.start, m.end) for m in spans)
+        possible = unproven_bases(name.spelling, customs)
+        bases = {name_of(base, PERSON).key: base for base in possible if form_of(base).last}
+        usual = known.usual_base(name.key, bases if may_be else ())
+        if evidence.authorities and bases:
+            keys = {filing.surname_key(form_of(base)): base for base in bases.values()}
+            filed = filed_under({own := filing.surname_key(one.form), *keys})
+            if filed.get(own, ()) is None or filed.get(own):
+                continue
+            if listed := [base for key, base in keys.items() if filed.get(key)]:
+                _respell(one, listed[0])
+        if usual:
+            _respell(one, bases[usual])
+            one.base = bases[usual]
 
 
 def _prior(form: Form, fit: Fit) -> Sequence[float]:
     if form.given:
         return _FULL if len(form.given[0]) > 1 else _INITIALS if form.given[1:] else _INITIAL
-    if form.number or (form.last[1:] and fit.degree == 1):
+    if form.number or (form.last[1:] and fit.degree == 1) or east_asian.is_full(form.last[0]):
         return _FULL
     if form.titles:
         return _OWN_NAME if form.titles & english.BY_FORENAME else _TITLED
@@ -313,6 +331,8 @@ def link(referents: Sequence[Referent], evidence: Evidence) -> dict[Referent, Ve
     people = [_sought(one, evidence.text) for one in referents if one.name.type == PERSON]
     people = [one for one in people if one.form.last and len(one.form.last[-1]) > 1]
     verdicts = {}
+    if (customs := customs_of(evidence.metadata.language)) and customs.inflects:
+        _find_base_forms(people, evidence, customs)
     if evidence.authorities:
         creators = list(_creators(evidence))
         lives = {one.form.words: one.life for one in creators if one.life.span}
@@ -320,10 +340,13 @@ def link(referents: Sequence[Referent], evidence: Evidence) -> dict[Referent, Ve
             one.life = one.life if one.life.span else lives.get(one.form.words, one.life)
         people += creators
         _find(people, evidence)
-        _find_genitives(people, evidence)
         bodies = [one for one in referents if one.name.type not in (PERSON, "LOC") and not one.uri]
         verdicts = link_bodies(bodies, referents, evidence)
     verdicts |= _Linker(people, evidence).verdicts()
+    for one in people:
+        if one.referent and one.base and not (own := verdicts[one.referent]).link:
+            record = Record(PERSON, MADE_UP + name_of(one.base, PERSON).key, one.base)
+            verdicts[one.referent] = own._replace(link=Link(record, 0.8, "an inflected form"))
     return {one: verdict for one, verdict in verdicts.items() if verdict != Verdict()}
 
 

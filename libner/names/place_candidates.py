@@ -9,8 +9,17 @@ from itertools import pairwise
 from libner.documents import Mention, Metadata
 from libner.languages import may_be_english
 from libner.names import place_authorities as own
+from libner.names.customs import Customs, customs_of
 from libner.names.evidence import Evidence
-from libner.names.gazetteer import Form, Kind, Namesake, Place, geonames_id, place_with_id
+from libner.names.gazetteer import (
+    Form,
+    Kind,
+    Namesake,
+    Place,
+    geonames_id,
+    place_with_id,
+    places_named,
+)
 from libner.names.place_names import Wording, areas_named, lies_in, lies_near, wording_of
 from libner.names.records import Record
 from libner.names.referents import Referent
@@ -23,6 +32,7 @@ _OVER_THE_BORDER = 0.01
 _COMMON_WORD = 0.001
 _NO_RIVER = 0.0005  # "on the Ohio,"
 _IN_AUTHORITIES = 10
+_NO_ARTICLE = 0.02  # "à Vienne" is not the department, which is "la Vienne"
 
 _KNOWN_ABROAD = 10_000  # people
 _LOOKED_AT = 20  # mentions of one referent
@@ -70,9 +80,12 @@ def _as_worded(text: str, mention: Mention, spelling: str) -> str:
     return spelling
 
 
-def _wording(referent: Referent, text: str, is_qualifier: bool) -> Wording:
+def _wording(referent: Referent, text: str, is_qualifier: bool, customs: Customs | None) -> Wording:
     spelling, mentions = referent.name.spelling, referent.mentions[:_LOOKED_AT]
-    seen = Counter(_as_worded(text, one.mention, spelling) for one in mentions)
+    spelt = (
+        _in_english(spelling, text, m.mention, customs) if customs else spelling for m in mentions
+    )
+    seen = Counter(_as_worded(text, m.mention, s) for m, s in zip(mentions, spelt, strict=True))
     worded = seen.most_common(1)[0][0] if seen else spelling
     if is_qualifier and (areas := areas_named(worded)):
         alike = (area for area in areas if area.is_area == areas[0].is_area)
@@ -114,6 +127,53 @@ def _from_gazetteer(wording: Wording, metadata: Metadata, is_qualified: bool) ->
             fit *= _COMMON_WORD / max(1, place.population / 1000)
         found.append(Candidate(place, fit))
     return found
+
+
+def _city_of(area: Place) -> Place:
+    """A translation may be listed for the state of Vienna and not for the city."""
+    if area.kind != Kind.STATE:
+        return area
+    towns = (place for place, _ in places_named(area.name) if place.kind == Kind.TOWN)
+    return next((t for t in towns if t.is_in(area) and t.population > 0.4 * area.population), area)
+
+
+def _by_customs(
+    candidates: list[Candidate], referent: Referent, text: str, customs: Customs
+) -> None:
+    """The gazetteer does not say which language a name is in."""
+    mentions = [one.mention for one in referent.mentions[:_LOOKED_AT]]
+    articles = tuple(f" {article} " for article in customs.articles.split())
+    has_article = any(text.endswith(articles, 0, one.start) for one in mentions)
+    usual = customs.exonyms.get(referent.name.spelling.title())
+    is_towns = any(one.place.name == usual and one.place.kind == Kind.TOWN for one in candidates)
+    if (
+        is_towns
+        and max(candidates, key=lambda one: one.place.population).place.kind != Kind.COUNTRY
+    ):
+        for one in candidates:
+            if (one.place.kind == Kind.TOWN) == has_article:
+                one.fit *= _NO_ARTICLE
+            elif one.place.name == usual and not has_article:
+                one.fit = _FORMS[Form.USUAL]
+    if len(candidates) == 1 and candidates[0].fit < _FORMS[Form.USUAL]:
+        candidates[0].place = _city_of(candidates[0].place)
+
+
+def _in_english(spelling: str, text: str, mention: Mention, customs: Customs) -> str:
+    """`Kanton Zürich` is "canton of Zürich", whether or not the tagger took in its first word."""
+    usual = customs.exonyms.get(spelling)
+    if usual and all(place.name != usual for place, _ in wording_of(spelling).namesakes):
+        return usual  # the gazetteer lacks the translation
+    before = text[max(0, mention.start - 20) : mention.start].lower()
+    for word, kind in customs.place_kinds.items():
+        opening = f"{word.lower()} "
+        name = spelling[len(opening) :] if spelling.lower().startswith(opening) else None
+        if name and wording_of(spelling).namesakes:
+            break
+        if name or f" {before}".endswith(f" {opening}"):
+            worded = f"{kind} of {name or spelling}"
+            return worded if wording_of(worded).namesakes else spelling
+    return spelling
 
 
 def _with_own(candidates: list[Candidate], records: Sequence[Record]) -> list[Candidate]:
@@ -158,11 +218,13 @@ def _without_doubles(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _choice(referent: Referent, evidence: Evidence, is_qualifier: bool = False) -> Choice:
-    spelling = referent.name.spelling
-    wording = _wording(referent, evidence.text, is_qualifier)
+    spelling, customs = referent.name.spelling, customs_of(evidence.metadata.language)
+    wording = _wording(referent, evidence.text, is_qualifier, customs)
     within = [*wording.within, *filter(None, [referent.qualifier])]
     areas = [name for name in within if areas_named(name)]
     candidates = _from_gazetteer(wording, evidence.metadata, bool(within))
+    if customs:
+        _by_customs(candidates, referent, evidence.text, customs)
     if evidence.authorities and wording.name:
         records = own.records_named(evidence.authorities, spelling, wording.name)
         candidates = _with_own(candidates, records)

@@ -8,14 +8,17 @@ from math import sqrt
 from typing import NamedTuple
 
 from libner.documents import Document, Mention
-from libner.names import english
+from libner.names import east_asian, english
 from libner.names.abbreviations import unabbreviated
+from libner.names.base_forms import base_forms, is_a_womans
 from libner.names.couples import partners
+from libner.names.customs import customs_of
 from libner.names.name_parts import life_dates, parts_of
 from libner.names.place_qualifiers import qualifier_at
 from libner.names.roles import roles_of
 from libner.names.short_forms import full_names_in
-from libner.names.spellings import PERSON, Name, is_single, name_of, titles_before
+from libner.names.spellings import PERSON, Name, is_single, name_of, tidy, titles_before
+from libner.names.titles import person_at
 
 _YEARS = r"((?:c\. ?|ca\. )?\d{4}\?? ?[-–] ?(?:\d{4}\??(?!\d)|(?= ?[\n).,;]|\Z)))"
 _DATES_AFTER = re.compile(
@@ -63,12 +66,37 @@ _UNMARKED = _Marks()
 
 def name_at(text: str, mention: Mention) -> Name:
     start, title = mention.start, ""
+    if mention.type == PERSON and east_asian.is_east_asian(written := text[start : mention.end]):
+        return name_of(written.replace(" ", ""), PERSON)
     if mention.type == PERSON and not (title := titles_before(text, start)):
         # The model may leave out the initials of "Mrs. A. Grant" too.
         initials = _INITIALS.search(text, max(0, start - 9), start)
         if initials and (title := titles_before(text, initials.start())):
             start = initials.start()
     return name_of(title + text[start : mention.end], mention.type)
+
+
+def _names(document: Document, mentions: Sequence[Mention]) -> list[Name]:
+    """By the customs of the document's language. A heading is in its base form already."""
+    text, names = document.text, [name_at(document.text, mention) for mention in mentions]
+    if not (customs := customs_of(document.metadata.language)):
+        return names
+    running = {
+        at: (one.type, tidy(text[one.start : one.end]))
+        for at, one in enumerate(mentions)
+        if not (document.is_description and one.source == "document")
+    }
+    bases = base_forms(running.values(), customs)
+    for at, (kind, written) in running.items():
+        base = written if mentions[at].source == "curator" else bases.get((kind, written), written)
+        if kind == PERSON:
+            base = base.replace(" ", "") if east_asian.is_east_asian(base) else base
+            names[at] = person_at(text, mentions[at], customs, base)
+            if names[at].title in english.WOMENS_TITLES and is_a_womans(written, customs):
+                names[at] = person_at(text, mentions[at], customs, written)
+        elif base != written:
+            names[at] = name_of(base, kind)
+    return names
 
 
 def _life(document: Document, one: Named) -> tuple[int | None, int | None]:
@@ -101,7 +129,7 @@ def _named(document: Document, mentions: Sequence[Mention]) -> list[Named]:
     """With their roles, and with the partners in couples."""
     text = document.text
     given = sorted(mentions, key=lambda mention: mention.start)
-    names = [name_at(text, mention) for mention in given]
+    names = _names(document, given)
     found = {mention: Named(mention, name) for mention, name in zip(given, names, strict=True)}
     for mention, name in partners(text, given, names):
         found[mention] = Named(mention, name, is_implied=mention not in found)
@@ -165,6 +193,7 @@ def referents_of(document: Document, mentions: Sequence[Mention]) -> list[Refere
     _mend_headings(document.text, named, marks)
     pairs = [(one.mention, one.name) for one in named]
     full = full_names_in(pairs) | unabbreviated(document.text, pairs)
+    full |= east_asian.full_names_among(one.name for one in named)
     namesakes = defaultdict(list)
     for at, one in enumerate(named):
         namesakes[_family_key(full.get(one.name, one.name))].append(at)
@@ -196,6 +225,8 @@ def _definiteness(referent: Referent) -> float:
     name = referent.name
     is_marked = referent.uri or referent.born or referent.died
     if name.type != PERSON or is_marked or not is_single(name.words):
+        return 1.0
+    if east_asian.is_full(name.spelling):
         return 1.0
     return 0.6 if name.title in english.BY_FORENAME else 0.15 if name.title else 0.05
 

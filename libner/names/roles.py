@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from libner.documents import Document, Mention, Role
 from libner.names import english
+from libner.names.customs import Customs, customs_of
 from libner.names.filing import body_key
 from libner.names.forms import form_of
 from libner.names.name_parts import plain
@@ -30,6 +31,7 @@ _INITIALS = re.compile(r"(?:[A-Z]\.? ?){2,4}")
 _TURNS, _TURNS_WITHOUT_COLON, _TURNS_OF_A_PLAY = 2, 3, 10
 
 _MOST_CREATORS = 50
+_LONGEST_FAREWELL = 40  # characters
 _MADE = (
     "written|edited|translated|compiled|illustrated|prepared|reported|interviewed|conducted"
     "|transcribed|processed|encoded|submitted|story|text|words|photos?|photographs?"
@@ -64,8 +66,13 @@ def _line_before(text: str, at: int) -> str | None:
     return line if found or at <= _REACH else None
 
 
-def _is_office(words: str) -> bool:
-    return all(plain(word) in _OFFICES for word in words.split())
+def _is_office(words: str, customs: Customs | None = None) -> bool:
+    return all(plain(w) in _OFFICES or (customs and customs.title(w)) for w in words.split())
+
+
+def _is_farewell(words: str, customs: Customs) -> bool:
+    """Before a signature on the same line: `Herzlichst Ihr Arthur`."""
+    return len(words) < _LONGEST_FAREWELL and bool(customs.farewell.search(words.rstrip()))
 
 
 def _labels(text: str, mentions: Sequence[Mention]) -> Iterator[_Label]:
@@ -136,7 +143,7 @@ def _runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[int]]:
 def _creators(
     document: Document, mentions: Sequence[Mention], names: Sequence[Name]
 ) -> Iterator[int]:
-    text = document.text
+    text, customs = document.text, customs_of(document.metadata.language)
     credited = document.metadata.creator.split("; ") if document.metadata.creator else []
     credited += (text[one.start : one.end] for one in mentions if one.role == "creator")
     credited = credited[:_MOST_CREATORS]
@@ -147,17 +154,22 @@ def _creators(
             continue
         after = text[end : end + _REACH].partition("\n")[0]
         byline = _BYLINE.match(before)
-        is_alone = _is_office(before) and not _SMALL_WORD.search(after) and len(after) < 60
+        if customs and not byline and after in ("", "."):  # "Von Goethe stammt..." is none
+            byline = customs.byline.match(before)
+        is_signed = bool(customs and after in ("", ".") and _is_farewell(before, customs))
+        is_alone = is_signed or _is_office(before, customs)
+        is_alone = is_alone and not _SMALL_WORD.search(after) and len(after) < 60
         if credited and len(after) < 60 and key_of(before + text[start:end] + after) in whole_lines:
             yield from run
             continue
         if byline:
-            is_credit = _is_office(before[byline.end() :]) and _AFTER_BYLINE.match(after)
+            is_credit = _is_office(before[byline.end() :], customs) and _AFTER_BYLINE.match(after)
             is_credit = is_credit and not (after[:1] == "," and len(_SMALL_WORD.findall(after)) > 2)
         elif is_alone:
             above = text[max(0, start - len(before) - 80) : start - len(before)].rstrip("\n")
             above = above.rpartition("\n")[2]
-            is_credit = _BYLINE.fullmatch(above) or (len(above) < 75 and _FAREWELL.search(above))
+            farewell = _FAREWELL.search(above) or (customs and customs.farewell.search(above))
+            is_credit = is_signed or _BYLINE.fullmatch(above) or (len(above) < 75 and farewell)
         else:
             is_credit = False
         is_placed = is_credit or is_alone or (document.is_description and _BY.search(before))

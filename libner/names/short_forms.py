@@ -30,8 +30,8 @@ class _Person:
         self.titles = {name.title for name in names}
         words = self.name.words
         self.words = words[:-1] if len(words) > 2 and words[-1] in _GENERATIONS else words
-        self.is_wife = self.name.title in english.WIVES and self.name.key.startswith(
-            f"{self.name.title} "
+        self.is_wife = self.name.title in english.WIVES and (
+            self.name.key.startswith(f"{self.name.title} ") or bool(self.name.in_english)
         )
         self.is_woman = bool(self.titles & _WOMENS) or (
             english.may_be_a_womans(words[0]) and not self.titles & (english.MISTER | english.RANKS)

@@ -44,6 +44,7 @@ class Name(NamedTuple):
     key: str
     title: str = ""  # a person's, folded, whether or not the spelling keeps it
     words: tuple[str, ...] = ()  # a person's, folded, without titles
+    in_english: str = ""  # the spelling with an English title, if it keeps another language's
 
 
 def _words(text: str) -> list[str]:

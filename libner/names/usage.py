@@ -11,6 +11,7 @@ from libner.names.records import Record
 MADE_UP = "name:"  # begins the id of a full name that has no record
 _COVERAGE, _NAMES_PEOPLE, _SOURCE = "person", "*", "source:"
 _LIFE, _SEVERAL = "life:", "several"
+_BASE, _INFLECTED = "form:base", "form:inflected"
 _FEW_DOCUMENTS, _ENOUGH_DOCUMENTS = 3, 10
 _ENOUGH_NAMES = 6
 _LONGEST_FEATURE = 200
@@ -35,6 +36,8 @@ def levels(documents: Mapping[str, int]) -> Levels:
     if any(feature.startswith(_LIFE) for feature in documents):
         return {_SEVERAL: 1} if len(documents) > 1 else {}
     total = sum(documents.values())
+    if _BASE in documents or _INFLECTED in documents:
+        return {_BASE: 1} if 3 * documents.get(_BASE, 0) >= total > 0 else {}
 
     def level(count: int) -> int:
         if count >= 0.85 * total and count >= _FEW_DOCUMENTS:
@@ -83,6 +86,16 @@ class Usage:
             return self._evidence.levels("collection", topic)
         near = self._evidence.levels("container", topic)
         return near if near or is_narrow else self._evidence.levels("collection", topic)
+
+    def usual_base(self, key: str, bases: Iterable[str]) -> str | None:
+        """Of the keys that a name could be inflected from, one that is in fair use beside it."""
+        topics = {base: f"person:forms of {base[-100:]}" for base in (key, *bases)}
+        self._evidence.clues.update(
+            Clue(topic, _BASE if base == key else _INFLECTED) for base, topic in topics.items()
+        )
+        del topics[key]
+        used = ((base, self._evidence.levels("collection", t)) for base, t in topics.items())
+        return next((base for base, known in used if _BASE in known), None)
 
     def has_several_lives(self, record: Record, year: int) -> bool:
         """Whether names with other life dates fit this record too, which has none."""

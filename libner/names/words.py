@@ -2,13 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from anyascii import anyascii
 
 _UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+# Thai, Lao, Burmese, Khmer, Korean syllables and rare ideographs, whose words are not marked
+# either. Korean has spaces, but none before a word's particles.
+OTHER_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3\U00020000-\U000323af"
+_OTHER_UNSPACED = re.compile(f"[{OTHER_UNSPACED}]")
+_FIRST_SYLLABLE = "\uac00"  # from here on, what a letter folds to stays together
 _UNSPLIT_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ʼ": "'"}
 _UNSPLIT_LETTER = re.compile(f"[{''.join(_UNSPLIT_LETTERS)}]")
 _RARE_ACCENT = re.compile("[\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]")  # with ligature ties
@@ -46,14 +51,29 @@ def _plain_letter(letter: str) -> str:
     for part in _RARE_ACCENT.sub("", fold(_SIGN.sub("`", letter))):
         is_latin = unicodedata.name(part, "").startswith("LATIN ")
         plain += re.sub(r"[^a-z'`]", "", anyascii(part).lower()) or part if is_latin else part
-    return _IDEOGRAPH.sub(r" \g<0> ", plain)
+    return plain
+
+
+@lru_cache(maxsize=20_000)
+def _sought_letter(letter: str) -> str:
+    """Where a script does not mark its words, each letter is one, and a word is a phrase."""
+    plain = _plain_letter(letter)
+    if not _OTHER_UNSPACED.match(letter):
+        return _IDEOGRAPH.sub(r" \g<0> ", plain)
+    # A vowel or tone mark would pass for punctuation, so it goes by its number.
+    parts = [f"0{ord(c):x}" if unicodedata.category(c)[0] == "M" else c for c in plain]
+    return f" {' '.join(parts) if letter < _FIRST_SYLLABLE else plain} "
+
+
+def _respelt(text: str, respell: Callable[[str], str]) -> str:
+    if text.isascii():
+        return text.lower()
+    return text.translate({ord(letter): respell(letter) for letter in set(text)})
 
 
 def plain_text(text: str) -> str:
     """Folded, with Latin letters as a to z. Other scripts keep their own."""
-    if text.isascii():
-        return text.lower()
-    return text.translate({ord(letter): _plain_letter(letter) for letter in set(text)})
+    return _respelt(text, _sought_letter)
 
 
 def _unsigned(plain: str) -> str:
@@ -62,7 +82,7 @@ def _unsigned(plain: str) -> str:
 
 def plain_letters(text: str) -> str:
     """As someone types it who knows no accents and no apostrophes."""
-    return _unsigned(plain_text(text))
+    return _unsigned(_respelt(text, _plain_letter))
 
 
 def search_words(text: str) -> list[str]:
@@ -91,7 +111,7 @@ def every_word(text: str) -> list[str]:
 def word_spans(text: str) -> list[list[tuple[str, int, int]]]:
     """For each reading, its words with their start and end in `text`."""
     plain = plain_text(text)
-    origins = [at for at, letter in enumerate(text) for _ in _plain_letter(letter)] + [len(text)]
+    origins = [at for at, letter in enumerate(text) for _ in _sought_letter(letter)] + [len(text)]
 
     def located(word: re.Match[str]) -> tuple[str, int, int]:
         end = max(origins[word.end()], origins[word.end() - 1] + 1)

@@ -70,10 +70,35 @@ def test_dates(written, first, last):
 
 
 @pytest.mark.parametrize(
+    ("first", "forms"),
+    [
+        (
+            "1789-07-14",
+            "14 juillet 1789|14 juil. 1789|14.VII.1789|14 luglio 1789|14. heinäkuuta 1789",
+        ),
+        ("1848-03-03", "3. März 1848|3ten Maerz 1848|den 3:e mars 1848|1848. március 3."),
+        ("1914-08-01", "1er août 1914|1ER AOUT 1914|1º de agosto de 1914|1-го августа 1914 г."),
+        ("1862-05-05", "5 de mayo de 1862|5 de maio de 1862|5 mei 1862|die 5 Maii 1862"),
+        (
+            "1949-10-01",
+            "1949年10月1日|一九四九年十月一日|昭和２４年１０月１日|民國三十八年十月一日",
+        ),
+        ("1949-10", "Okt. 1949|octubre de 1949|1949년 10월"),
+        ("1863", "Gen. 1863|set 1863|Paris 1863|1863年"),
+        ("1800", "XIXe siècle|19. Jahrhundert|siglo XIX|19世纪|1800年代"),
+    ],
+)
+def test_dates_in_other_languages(first, forms):
+    for written in forms.split("|"):
+        assert parse_dates(written)[::2] == (first, None), written
+
+
+@pytest.mark.parametrize(
     "written",
     [
         *("1200 B.C.", "ca. 1200-1100 BCE", "1200BC", "B.C. 1200", "12th century B.C.", "-0044"),
         *("-0044-03-15", "-0100/0100", "1200 v. Chr.", "1200 av. J.-C.", "100 BC - AD 1200"),
+        *("1200 г. до н. э.", "公元前1200年"),
     ],
 )
 def test_a_year_before_christ_is_not_taken_for_one_after(written):
@@ -82,7 +107,17 @@ def test_a_year_before_christ_is_not_taken_for_one_after(written):
 
 def test_any_date_of_a_work_is_iso_in_order_and_has_begun():
     pieces = ["1352", "1857", "2090", "9999", "0000", "57", "3", "May", "19th c", "٣", "²"]
-    pieces += [*"-/[]()=?,.  ", " i.e. ", " H.", " or ", " to "]
+    pieces += [
+        *"-/[]()=?,.  ",
+        " i.e. ",
+        " H.",
+        " or ",
+        " to ",
+        *"年月日十〇元",
+        "昭和",
+        "mars",
+        "XII",
+    ]
     chance = random.Random(1)
     for _ in range(3000):
         first, last, _ = date_of_work("".join(chance.choices(pieces, k=chance.randint(1, 8))))

@@ -11,8 +11,8 @@ from libner.names.words import search_words, whole_words
 MOST_WORDS = 64
 MOST_CHARACTERS = 2000
 MOST_VALUES = 50  # of one filter
-_QUOTES = '"“”„«»'
-_QUOTED_OR_BARE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+)")
+_QUOTES = '"“”„«»「」『』'
+_QUOTED_OR_BARE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s，、；{_QUOTES}]+)")
 _BAR = re.compile(r"(?:([0-9]{4})-([0-9]{4})|undated) (.+)", re.DOTALL)
 
 Phrase = tuple[str, ...]
