@@ -255,7 +255,22 @@ def to_label(
     is_flag=True,
     help="Allow corrections. Beyond loopback, set a secret in LIBNER_EDIT_SECRET.",
 )
-def serve(db: str, host: str, port: int, public_url: str | None, title: str, edit: bool) -> None:
+@click.option(
+    "--image-host",
+    "image_hosts",
+    multiple=True,
+    metavar="HOST",
+    help="Show page images that are on this host, or on *.DOMAIN. May be repeated.",
+)
+def serve(
+    db: str,
+    host: str,
+    port: int,
+    public_url: str | None,
+    title: str,
+    edit: bool,
+    image_hosts: tuple[str, ...],
+) -> None:
     """Search and read an index in a browser, or through a JSON API.
 
     Example: libner serve --db index.sqlite
@@ -263,7 +278,7 @@ def serve(db: str, host: str, port: int, public_url: str | None, title: str, edi
     from libner.web import server
     from libner.web.site import SECRET_VARIABLE, Site
 
-    site = Site(db, host, public_url, title, edit, os.environ.get(SECRET_VARIABLE))
+    site = Site(db, host, public_url, title, edit, os.environ.get(SECRET_VARIABLE), image_hosts)
     server.serve(site, port, options.say)
 
 

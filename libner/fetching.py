@@ -5,7 +5,7 @@ import io
 import re
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -129,7 +129,6 @@ class Client:
         except NotAllowedError:  # a password with / or # in it is not where it would be hidden
             raise NotAllowedError(re.sub(r"[^/]*:[^/].*@", "", address), None) from None
         self._manners, self._on_wait, self._pace = manners, on_wait, Pace(manners.rate)
-        self._allowed = [re.sub(r"\A\w+://|/.*", "", h.lower()) for h in manners.allowed_hosts]
         self._http = httpx.Client(
             headers={"User-Agent": user_agent(manners), "Accept-Encoding": "gzip"},
             timeout=manners.timeout,
@@ -163,12 +162,8 @@ class Client:
         target, home = _parsed(url), self._home
         if target.host == home.host and target.port in (home.port, None):
             return
-        port = target.port or (443 if target.scheme == "https" else 80)
-        host = f"[{target.host}]" if ":" in target.host else target.host
-        for name in (host, f"{host}:{port}"):
-            if any(a == name or (a[:1] == "*" and name.endswith(a[1:])) for a in self._allowed):
-                return
-        raise NotAllowedError(url, f"{host}:{port}" if target.port else host)
+        if not is_among_hosts(url, self._manners.allowed_hosts):
+            raise NotAllowedError(url, _host_names(target)[bool(target.port)])
 
     def _in_memory(
         self, url: str, form: Mapping[str, str] | None, headers: Mapping[str, str] | None
@@ -273,6 +268,22 @@ def _parsed(url: str) -> "httpx.URL":
     except (httpx.InvalidURL, ValueError):
         pass
     raise NotAllowedError(url, None)
+
+
+def _host_names(target: "httpx.URL") -> tuple[str, str]:
+    """Without its port and with it."""
+    host = f"[{target.host}]" if ":" in target.host else target.host
+    return host, f"{host}:{target.port or (443 if target.scheme == 'https' else 80)}"
+
+
+def is_among_hosts(url: str, hosts: Iterable[str]) -> bool:
+    """They are written as in `Manners.allowed_hosts`."""
+    try:
+        names = _host_names(_parsed(url))
+    except NotAllowedError:
+        return False
+    allowed = (re.sub(r"\A\w+://|/.*", "", host.lower()) for host in hosts)
+    return any(a == n or (a[:1] == "*" and n.endswith(a[1:])) for a in allowed for n in names)
 
 
 def _inflated(pieces: Iterator[bytes]) -> Iterator[bytes]:

@@ -37,6 +37,9 @@ class Canvas(NamedTuple):
         selector = {"type": "FragmentSelector", "conformsTo": "http://www.w3.org/TR/media-frags/"}
         return whole | {"selector": selector | {"value": f"xywh={self._region(box)}"}}
 
+    def address(self, box: dict[str, Any]) -> str:
+        return f"{self.uri}#xywh={self._region(box)}"
+
     def _region(self, box: dict[str, Any]) -> str:
         sides = [box[side] for side in ("x", "y", "width", "height")]
         if not self.size:
@@ -148,6 +151,13 @@ def _of(document: WholeDocument, canvases: _Canvases) -> Iterator[dict[str, Any]
         words = {"type": "SpecificResource", "source": item, "selector": _place(document, mention)}
         targets.append(words | {"scope": url} if url else words)
         yield _annotation(f"{item}:{mention['start']}-{mention['end']}", mention, targets)
+
+
+def on_canvas(page_uri: str, mention: dict[str, Any], canvas: Canvas) -> Iterator[dict[str, Any]]:
+    """One for each printed line, since viewers draw only one plain target."""
+    for line, box in enumerate(mention["boxes"], 1):
+        uri = f"{page_uri}#{mention['start']}-{line}"
+        yield _annotation(uri, mention, [canvas.address(box)]) | {"motivation": "tagging"}
 
 
 def _place(document: WholeDocument, mention: dict[str, Any]) -> list[dict[str, Any]]:

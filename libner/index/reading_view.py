@@ -7,12 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from libner.documents import METADATA_FIELDS
+from libner.documents import METADATA_FIELDS, Layout
 from libner.index.fulltext import PASSAGES_PER_DOCUMENT, passages_in
 from libner.index.held import IS_HELD
-from libner.index.lookup import find_entities
+from libner.index.matches import Matches, Span, all_matches, matches_between
 from libner.index.restrictions import IS_RESTRICTED
-from libner.index.search import SearchQuery, matching_passages
+from libner.index.search import SearchQuery
+from libner.index.sections import record_starts, sections_at
 from libner.index.tables import (
     collections,
     documents,
@@ -24,6 +25,7 @@ from libner.index.tables import (
     passages,
     spellings,
 )
+from libner.index.word_boxes import layout_of
 
 _PASSAGES_PER_PART = 10  # about 2,300 words
 _MOST_NAMES = 200
@@ -47,24 +49,26 @@ _MENTIONS = (
         mentions.c.end_offset.label("end"),
         mentions.c.text,
         *entities.c["type", "name"],
-        *mentions.c["score", "source", "page", "page_label"],
+        *mentions.c["score", "source", "page", "page_label", "boxes"],
+        func.coalesce(mentions.c.authority, entities.c.authority).label("authority"),
     )
     .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
     .join(entities, entities.c.id == spellings.c.entity_id)
     .where(~mentions.c.hidden)
     .order_by(mentions.c.start_offset)
 )
+_PAGES = select(pages.c.start_offset.label("start"), pages.c.number.label("page"), pages.c.label)
 
 
 class ReadingView:
     """Parts are numbered from 1. A restricted document has none."""
 
     def __init__(self, connection: Connection, about: dict[str, Any]) -> None:
-        self._connection, self._row = connection, about.pop("row")
+        self._connection, self.row = connection, about.pop("row")
         self.about = about
         self._start = cache(self._read_start)
-        self._first = self._row * PASSAGES_PER_DOCUMENT + 1
-        last = connection.scalar(select(func.max(passages.c.id)).where(passages_in(self._row)))
+        self._first = self.row * PASSAGES_PER_DOCUMENT + 1
+        last = connection.scalar(select(func.max(passages.c.id)).where(passages_in(self.row)))
         is_shown = last is not None and not about["restricted"]
         self.parts: int = (last - self._first) // _PASSAGES_PER_PART + 1 if is_shown else 0
 
@@ -85,20 +89,23 @@ class ReadingView:
         every = range(1, self.parts + 1)
         return sorted({bisect_right(every, start, key=self._start) for start in starts})
 
+    def part_start(self, part: int) -> int:
+        return self._cut(self._start(part))
+
     def part_at(self, offset: int) -> int:
         [part] = self.parts_with([offset])
-        return part - (offset < self._cut(self._start(part)))
+        return part - (offset < self.part_start(part))
 
     def page_start(self, page: int) -> int | None:
         """A blank page may be missing: then the next one's."""
-        later = (pages.c.document_id == self._row) & (pages.c.number >= page)
+        later = (pages.c.document_id == self.row) & (pages.c.number >= page)
         start: int | None = self._connection.scalar(
             select(func.min(pages.c.start_offset)).where(later)
         )
         return start
 
     def last_page(self) -> int | None:
-        own = pages.c.document_id == self._row
+        own = pages.c.document_id == self.row
         last: int | None = self._connection.scalar(select(func.max(pages.c.number)).where(own))
         return last
 
@@ -107,7 +114,7 @@ class ReadingView:
 
     def _cut(self, offset: int) -> int:
         """A name that lies across the start of a part goes with the part before."""
-        before = (mentions.c.document_id == self._row) & (mentions.c.start_offset < offset)
+        before = (mentions.c.document_id == self.row) & (mentions.c.start_offset < offset)
         last = _MENTIONS.where(before).order_by(None).order_by(mentions.c.start_offset.desc())
         return max([offset, *(mention["end"] for mention in self._rows(last.limit(1)))])
 
@@ -120,10 +127,7 @@ class ReadingView:
         start = self._cut(offset)
         is_last = rows[-1]["id"] < following
         end = offset + len(text) if is_last else self._cut(rows[-1]["start_offset"])
-        named = (mentions.c.document_id == self._row) & (mentions.c.start_offset >= start)
-        every_page = select(
-            pages.c.start_offset.label("start"), pages.c.number.label("page"), pages.c.label
-        ).where(pages.c.document_id == self._row)
+        every_page = _PAGES.where(pages.c.document_id == self.row)
         open_page = every_page.where(pages.c.start_offset <= start).order_by(
             pages.c.position.desc()
         )
@@ -131,28 +135,43 @@ class ReadingView:
         return {
             "start": start,
             "text": text[start - offset : end - offset],
-            "mentions": self._rows(_MENTIONS.where(named, mentions.c.start_offset < end)),
+            "mentions": self.mentions_between(start, end),
             "pages": self._rows(open_page.limit(1)) + self._rows(new_pages.order_by("position")),
         }
+
+    def mentions_between(self, start: int, end: int) -> list[dict[str, Any]]:
+        there = mentions.c.start_offset.between(start, end - 1)
+        found = self._rows(_MENTIONS.where(mentions.c.document_id == self.row, there))
+        return [mention | {"boxes": mention["boxes"] or []} for mention in found]
+
+    def pages(self) -> list[dict[str, Any]]:
+        return self._rows(_PAGES.where(pages.c.document_id == self.row).order_by("position"))
+
+    def page_at(self, offset: int) -> dict[str, Any] | None:
+        """What lies in a section is on no page: an item's record follows its last one."""
+        if sections_at(self._connection, [(self.row, offset)]):
+            return None
+        before = _PAGES.where(pages.c.document_id == self.row, pages.c.start_offset <= offset)
+        return next(iter(self._rows(before.order_by(pages.c.position.desc()).limit(1))), None)
+
+    def record_start(self) -> int | None:
+        return record_starts(self._connection, [self.row]).get(self.row)
 
     def names(self) -> list[dict[str, Any]]:
         """The commonest in the whole document."""
         return self._rows(
             select(*entities.c["type", "name"], occurrences.c.mentions)
             .join_from(occurrences, entities, entities.c.id == occurrences.c.entity_id)
-            .where(occurrences.c.document_id == self._row)
+            .where(occurrences.c.document_id == self.row)
             .order_by(occurrences.c.mentions.desc(), entities.c.name, entities.c.type)
             .limit(_MOST_NAMES)
         )
 
-    def mentions_sought(self, query: SearchQuery) -> list[tuple[int, int]]:
-        """Where the query's names stand."""
-        names = (*query.entities, *query.any_entities)
-        ids = [key for name in names for key in find_entities(self._connection, name)]
-        theirs = (mentions.c.document_id == self._row) & entities.c.id.in_(ids)
-        spans = _MENTIONS.with_only_columns(*mentions.c["start_offset", "end_offset"]).where(theirs)
-        return [(start, end) for start, end in self._connection.execute(spans)]
+    def matches(self, query: SearchQuery, near: int) -> Matches:
+        return all_matches(self._connection, self.row, query, near)
 
-    def passages_sought(self, query: SearchQuery) -> list[int]:
-        """Where the passages with the query's words begin."""
-        return matching_passages(self._connection, query, self._row) if query.words else []
+    def matches_between(self, query: SearchQuery, start: int, end: int) -> list[Span]:
+        return matches_between(self._connection, self.row, query, start, end)
+
+    def layout(self, page: int) -> Layout:
+        return layout_of(self._connection, self.row, page)

@@ -13,6 +13,7 @@ from libner.index.types import entity_types, split_type
 from libner.stamps import digest_of
 from libner.web import answers
 from libner.web.answers import Answer
+from libner.web.facsimile import with_clippings
 from libner.web.visit import Fields, Pairs, Visit
 
 _SUGGESTIONS = 10  # on a page
@@ -69,6 +70,7 @@ def entity(visit: Visit, index: Connection) -> Answer:
     if len(found) > 1:
         return {"name": split_type(typed, entity_types(index))[1], "bearers": found}
     answer, [own] = answers.entity(visit, index, subjects_only=True), found
+    answer["contexts"] = with_clippings(visit, index, answer["contexts"])
     answer |= {"bearers": None, "namesakes": choices.namesakes(index, own)}
     if visit.is_curator:
         suggested = curation.suggestions(index, None, _SUGGESTIONS, own.public_id, False)

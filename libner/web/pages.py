@@ -10,6 +10,7 @@ from libner.index.search import SORTS, catalogue_facets, matching_documents
 from libner.index.types import entity_types
 from libner.web import answers
 from libner.web.answers import FACET_SIZE, Answer
+from libner.web.facsimile import with_clippings
 from libner.web.visit import FILTERS, Fields, Visit
 
 _DATES = ("from", "to")
@@ -61,6 +62,7 @@ def search(visit: Visit, index: Connection) -> Answer:
         found = answers.search(visit, index, subjects_only=True)
     is_mapped = visit.fields.text("view") == "map" and found["total"]
     return found | {
+        "hits": with_clippings(visit, index, found["hits"]),
         "facets": _facets(visit, index, found["facets"]),
         "map": is_mapped and answers.places(visit, index, subjects_only=True),
         "names": _names_offered(index, visit.query.words, found["total"] > 0),

@@ -35,17 +35,12 @@ def serves(site: Site, path: str) -> bool:
     return path in (f"{start}/{_PATH}{end}" for start in ("", site.prefix) for end in _ENDS)
 
 
-def _site_url(visit: Visit) -> str:
-    origin = visit.site.public_origin or f"http://{visit.request.headers['host']}"
-    return origin + visit.site.prefix
-
-
 def _type(kind: str) -> Answer:
     return {"id": kind, "name": labels.type_label(kind)}
 
 
 def _manifest(visit: Visit, index: Connection) -> Answer:
-    site = _site_url(visit)
+    site = visit.site_url
     return {
         "versions": ["0.2"],
         "name": visit.site.title,

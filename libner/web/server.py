@@ -3,11 +3,12 @@
 import errno
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
+from anyio import CapacityLimiter, to_thread
 from sqlalchemy import Connection
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -21,11 +22,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from libner.errors import LibnerError
 from libner.index.database import open_index
-from libner.web import answers, curating, pages, reading, reconciliation
+from libner.web import answers, curating, facsimile, iiif, pages, reading, reconciliation
 from libner.web.answers import Answer
 from libner.web.curating import corrections, suggestions
 from libner.web.desk import Desk
 from libner.web.downloads import download
+from libner.web.pictures import Pictures
 from libner.web.rendering import error_response, page
 from libner.web.site import Curators, Site
 from libner.web.visit import Fields, Visit
@@ -34,6 +36,7 @@ View = Callable[[Visit, Connection], Answer]
 Endpoint = Callable[[Request], Response]
 
 _LONGEST_QUERY = 8000  # bytes; proxies allow about as much
+_THREADS_FOR_IMAGES = 8
 _LARGEST_FORM = 32_000
 _HEADERS = {
     "Content-Security-Policy": (
@@ -54,6 +57,8 @@ async def _form(request: Request) -> Fields:
 class _Endpoints:
     def __init__(self, site: Site) -> None:
         self._site, self._curators, self._desk = site, Curators(site), Desk()
+        self._pictures = Pictures(site.image_hosts)
+        self._image_threads = CapacityLimiter(_THREADS_FOR_IMAGES)
 
     def _visit(self, request: Request, must_edit: bool = False) -> Visit:
         is_curator = self._curators.admits(request)
@@ -77,6 +82,17 @@ class _Endpoints:
                 values = view(visit, index)
                 values["done"] = visit.is_curator and self._desk.just_done(visit, index)
             return page(visit, view.__name__, values)
+
+        return endpoint
+
+    def drawn(
+        self, answer: Callable[[Visit, Pictures], Response]
+    ) -> Callable[[Request], Awaitable[Response]]:
+        """On threads of its own, so that slow images hold up no other page."""
+
+        async def endpoint(request: Request) -> Response:
+            given = Visit(self._site, request), self._pictures
+            return await to_thread.run_sync(answer, *given, limiter=self._image_threads)
 
         return endpoint
 
@@ -137,6 +153,12 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
         Route(f"{prefix}/entities", on.html(pages.entities)),
         Route(f"{prefix}/entity", on.html(curating.entity)),
         Route(f"{prefix}/documents/{{id}}", on.html(reading.document)),
+        Route(f"{prefix}/documents/{{id}}/pages/{{page}}.jpg", on.drawn(facsimile.image)),
+        Route(f"{prefix}/documents/{{id}}/clipping.jpg", on.drawn(facsimile.clipping)),
+        Route(f"{prefix}/iiif/{{id}}/manifest", on.drawn(iiif.manifest)),
+        Route(f"{prefix}/iiif/{{id}}/{{page}}", on.drawn(iiif.canvas)),
+        Route(f"{prefix}/iiif/{{id}}/{{page}}/image.jpg", on.drawn(iiif.image)),
+        Route(f"{prefix}/iiif/{{id}}/{{page}}/annotations", on.drawn(iiif.annotations)),
         Route(f"{prefix}/status", on.html(answers.status)),
         Route(f"{prefix}/download/{{format}}", on.download),
         Route(f"{prefix}/api/search", on.json(answers.search)),
@@ -144,6 +166,7 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
         Route(f"{prefix}/api/entities", on.json(answers.entities)),
         Route(f"{prefix}/api/entity", on.json(answers.entity)),
         Route(f"{prefix}/api/documents/{{id}}", on.json(reading.as_json)),
+        Route(f"{prefix}/api/documents/{{id}}/pages/{{page}}", on.json(facsimile.page_as_json)),
         Route(f"{prefix}/api/status", on.json(answers.status)),
         Route(f"{prefix}/api/reconcile", on.reconcile, methods=["GET", "POST", "OPTIONS"]),
         Route(f"{prefix}/api/reconcile/suggest", on.json(reconciliation.suggest)),
@@ -211,6 +234,8 @@ def _guarded(app: ASGIApp, site: Site) -> ASGIApp:
                 MutableHeaders(scope=message).update(_HEADERS)
                 if reconciliation.serves(site, scope["path"]):
                     MutableHeaders(scope=message).update(reconciliation.OPEN_HEADERS)
+                if iiif.serves(site, scope["path"]):
+                    MutableHeaders(scope=message).update(iiif.OPEN_HEADERS)
             await send(message)
 
         request = Request(scope)

@@ -52,6 +52,7 @@ class Site:
     title: str = "libner"
     edit: bool = False
     secret: str | None = field(default=None, repr=False)
+    image_hosts: tuple[str, ...] = ()  # from which page images may be fetched
 
     def __post_init__(self) -> None:
         public = re.fullmatch(_PUBLIC_URL, self.public_url or "", re.I | re.A)

@@ -136,6 +136,11 @@ class Visit:
     def query(self) -> SearchQuery:
         return self.fields.query()
 
+    @property
+    def site_url(self) -> str:
+        origin = self.site.public_origin or f"http://{self.request.headers['host']}"
+        return origin + self.site.prefix
+
     def filters(self, *without: str) -> Pairs:
         return self.fields.kept(*(key for key in (*FILTERS, *_MANNERS) if key not in without))
 

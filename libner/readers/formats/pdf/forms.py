@@ -22,13 +22,19 @@ class FilledField(NamedTuple):
     lines: list[str]
 
 
+def is_open(page: pdfium.PdfPage, widget: Any) -> bool:
+    """PDFium does not say whether a field's layer is on, so one in a layer stays closed."""
+    is_text = raw.FPDFAnnot_GetFormFieldType(page.formenv, widget) == raw.FPDF_FORMFIELD_TEXTFIELD
+    if is_text and raw.FPDFAnnot_GetFormFieldFlags(page.formenv, widget) & _PASSWORD_OR_FILE:
+        return False
+    return is_shown(widget) and not raw.FPDFAnnot_HasKey(widget, b"OC")
+
+
 def filled_fields(page: pdfium.PdfPage, frame: Frame, drawing: Drawing) -> Iterator[FilledField]:
     for widget in annotations(page, raw.FPDF_ANNOT_WIDGET) if page.formenv else ():
         left, bottom, right, top = bounds = bounds_of(widget)
-        # PDFium does not say whether a field's layer is on, so one in a layer stays closed.
-        is_open = is_shown(widget) and not raw.FPDFAnnot_HasKey(widget, b"OC")
         is_on_page = left < right and bottom < top and frame.holds(bounds)
-        if is_open and is_on_page and not drawing.redacts(bounds):
+        if is_open(page, widget) and is_on_page and not drawing.redacts(bounds):
             value = "\n".join(_values(page.formenv, widget))
             if lines := [line for line in value.splitlines() if line.strip()]:
                 yield FilledField(frame.shown(bounds), lines)
@@ -41,10 +47,7 @@ def _values(form: Any, widget: Any) -> list[str]:
         options = range(raw.FPDFAnnot_GetOptionCount(form, widget))
         if chosen := [at for at in options if raw.FPDFAnnot_IsOptionSelected(form, widget, at)]:
             return [_string(raw.FPDFAnnot_GetOptionLabel, form, widget, at) for at in chosen]
-    elif (
-        kind != raw.FPDF_FORMFIELD_TEXTFIELD
-        or raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD_OR_FILE
-    ):
+    elif kind != raw.FPDF_FORMFIELD_TEXTFIELD:
         return []
     return [_string(raw.FPDFAnnot_GetFormFieldValue, form, widget)]
 
