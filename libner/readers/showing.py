@@ -24,6 +24,7 @@ Image.MAX_IMAGE_PIXELS = None  # our own limit applies instead
 _FORMATS = ("TIFF", "JPEG", "JPEG2000", "PNG", "GIF", "WEBP")
 _MOST_MEMORY = 3 * 2**30
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
+_ON_ITS_SIDE = (5, 6, 7, 8)
 _MARKER = (255, 226, 122)
 _PIXELS_PER_POINT = 4  # what a PDF page is said to measure
 
@@ -52,7 +53,8 @@ def _upright_size(image: Image.Image) -> Size:
     """Without decoding. Pillow gives a TIFF's size as turned, and a fax has half its lines."""
     width, height = image.size
     across, down = (float(dots) for dots in image.info.get("dpi", (0, 0)))
-    if image.format == "JPEG" and image.getexif().get(ExifTags.Base.Orientation, 1) > 4:
+    exif = Image.Image.getexif(image)  # a PNG's own method would decode it
+    if image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in _ON_ITS_SIDE:
         width, height = height, width
     return width, round(height * across / down) if 1.5 < across / (down or 1) < 2.5 else height
 
@@ -96,12 +98,12 @@ def _of_image(place: str | None, frame: int | None, region: Edges, longest: int)
 
 def _of_pdf(place: str, frame: int | None, region: Edges, longest: int) -> Image.Image:
     """With the entries in its forms that are indexed, and with no other annotation."""
-    from pypdfium2 import raw
+    from pypdfium2 import PdfDocument, raw
 
     from libner.readers.formats.pdf.drawing import annotations
     from libner.readers.formats.pdf.forms import is_open
 
-    pdf = _pdf(place)
+    pdf = PdfDocument(place)
     pdf.init_forms()
     page = pdf[(frame or 1) - 1]
     if page.formenv:
@@ -114,6 +116,7 @@ def _of_pdf(place: str, frame: int | None, region: Edges, longest: int) -> Image
     margins = left * width, (1 - bottom) * height, (1 - right) * width, top * height
     scale = min(scale, 4 * _PIXELS_PER_POINT) * (1 - 1e-6)  # or rounding up would add a row
     picture: Image.Image = page.render(scale=scale, crop=margins, draw_annots=False).to_pil()
+    pdf.close()
     return picture
 
 
