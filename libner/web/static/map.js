@@ -1,7 +1,7 @@
 // Draws the page's list of places on a map. A click on one follows its link in the list.
 
-const LABELS = 30, CHOICES = 8;
-const SAME_SPOT = 4, FINGER = 14; // pixels
+const LABELS = 30, CHOICES = 5;
+const FINGER = 14; // pixels
 const FILLED = ["land", "lakes"];
 const LEAST_ZOOM = { states: 3, rivers: 4 };
 
@@ -12,7 +12,6 @@ list.closest("details").open = false;
 
 const map = L.map(frame, {
   attributionControl: false, maxZoom: 11, zoomSnap: 0.25, scrollWheelZoom: false,
-  maxBounds: [[-88, -220], [88, 220]],
 });
 map.on("focus", () => map.scrollWheelZoom.enable()); // until then the wheel scrolls the page
 map.on("blur", () => map.scrollWheelZoom.disable());
@@ -31,17 +30,27 @@ const places = [...list.children].map((row) => ({
   position: L.latLng(Number(row.dataset.latitude), Number(row.dataset.longitude)),
   radius: 2 + 11 * Math.sqrt(row.dataset.documents / most),
 }));
+const bySize = [...places].sort((a, b) => b.documents - a.documents);
 map.fitBounds(places.map((place) => place.position), { padding: [30, 30], maxZoom: 6 });
 
 function pointOf(place) {
   return map.latLngToContainerPoint(place.position);
 }
 
+// Where circles lie on each other, the reader is asked which is meant.
 function choose(place) {
-  const here = places.filter((other) => pointOf(other).distanceTo(pointOf(place)) < SAME_SPOT);
+  const here = bySize.filter((other) => pointOf(other).distanceTo(pointOf(place)) < other.radius);
   if (here.length === 1) return place.link?.click();
   const choices = document.createElement("ul");
-  choices.append(...[...new Set([place, ...here])].slice(0, CHOICES).map((one) => one.row.cloneNode(true)));
+  const offered = [...new Set([...here.slice(0, CHOICES - 1), place])];
+  choices.append(...offered.map((one) => one.row.cloneNode(true)));
+  if (here.length > offered.length) {
+    const more = Object.assign(document.createElement("button"), {
+      textContent: `Zoom in for ${here.length - offered.length} more`,
+      onclick: () => map.closePopup().setView(place.position, map.getZoom() + 3),
+    });
+    choices.appendChild(document.createElement("li")).append(more);
+  }
   map.openPopup(choices, place.position, { closeButton: false, minWidth: 160 });
 }
 
@@ -52,7 +61,7 @@ map.on("click", ({ containerPoint }) => {
 });
 
 // Small circles come last, and so lie on top.
-for (const place of [...places].sort((a, b) => b.documents - a.documents)) {
+for (const place of bySize) {
   const count = `${place.documents.toLocaleString("en")} document${place.documents === 1 ? "" : "s"}`;
   const className = place.link ? "place" : "place chosen";
   L.circleMarker(place.position, { radius: place.radius, className, bubblingMouseEvents: false })
