@@ -134,7 +134,7 @@ def _east_asian(match: re.Match[str]) -> str:
 def in_english(text: str) -> str:
     """`1er août 1914` is `1 august 1914`. The months' names are loaded only when one may be met."""
     if not text.isascii():
-        text = _EAST_ASIAN.sub(_east_asian, unicodedata.normalize("NFKC", text)).strip()
+        text = _EAST_ASIAN.sub(_east_asian, unicodedata.normalize("NFC", text)).strip()
     text = _ROMAN_MONTH.sub(lambda m: f"{m[1]}.{_ROMAN.index(m[2].lower()) + 1}.{m[3]}", text)
     text = _CENTURY.sub(_century, _DECADE.sub("s", text))
     return _IN_WORDS.sub(_named_month, _YEAR_FIRST.sub(_named_month, text))

@@ -94,6 +94,8 @@ class _Attested:
 
 
 def _base(kind: str, name: str, customs: Customs, attested: _Attested) -> str:
+    if kind == "MISC" and customs.genitive:  # mostly adjectives, as `Hongaars` is
+        return name
     if irregular := customs.irregular_bases.get(name):
         return irregular
     if customs.dictionary and (forms := nominatives(name, kind, customs.dictionary)):
@@ -114,7 +116,10 @@ def _bases(names: list[Written], customs: Customs) -> Iterator[tuple[Written, st
     for (kind, name), base in bases.items():
         if kind == PERSON and found.is_surname(name):  # Peters, beside Carl Peters and a Peter
             continue
-        yield (kind, name), _base(kind, name, customs, found) if base == name else base
+        if base == name:
+            yield (kind, name), _base(kind, name, customs, found)
+        else:  # what the document has may be inflected too; the dictionary's word is final
+            yield (kind, name), base if customs.dictionary else bases.get((kind, base), base)
 
 
 def base_forms(names: Iterable[Written], customs: Customs) -> dict[Written, str]:

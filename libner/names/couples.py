@@ -41,11 +41,11 @@ def partners(
     """The first of each couple, with the name that is meant. Its mention may be a new one."""
     first_seen: dict[str, int] = {}
     bearers = defaultdict(set)  # of each forename
-    for mention, name in zip(mentions, names, strict=True):
-        if name.type == PERSON and name.words:
-            first_seen.setdefault(name.key, mention.start)
-            if len(name.words) > 1:
-                bearers[name.words[0]].add(name.words[-1])
+    for mention, seen in zip(mentions, names, strict=True):
+        if seen.type == PERSON and seen.words:
+            first_seen.setdefault(seen.key, mention.start)
+            if len(seen.words) > 1:
+                bearers[seen.words[0]].add(seen.words[-1])
     for at, (mention, second) in enumerate(zip(mentions, names, strict=True)):
         reach = max(0, mention.start - _REACH)
         if second.type != PERSON or not _CONJUNCTION.search(text, reach, mention.start):

@@ -15,6 +15,8 @@ from libner.languages import may_be_english
 
 FOLDER = Path(__file__).parent / "languages"
 _REACH = 30  # characters
+_OPENING, _ENGLISH_SHARE = 2000, 0.04  # characters; of their words
+_ENGLISH_WORD = re.compile(r"\b(?:[Tt]he|and|of|with|from)\b")
 _LONGEST_EXACT = 2  # letters; `M.` is a title and `m.` is not
 
 Change = tuple[str, str]  # an ending, and what takes its place
@@ -22,7 +24,7 @@ Change = tuple[str, str]  # an ending, and what takes its place
 
 class Title(NamedTuple):
     english: str  # one that acts alike, as `names.english` has it
-    shown: str  # the first of its list in the file
+    shown: str  # the first of its forms
     is_initial: bool  # as well, as `M.` and `D.` are
 
 
@@ -43,9 +45,11 @@ class Customs:
     """A file's keys. In its strings, spaces part the items, and `a>b` makes an ending a into b."""
 
     language: str
-    titles: Mapping[str, str] = field(default_factory=dict)  # by English title, or "office"
+    # Under the English title that acts alike, or "office". Commas part different titles.
+    titles: Mapping[str, str] = field(default_factory=dict)
     titles_after: str = ""  # which are dropped
     particles: str = ""  # those that may stand between a title and a surname
+    spellings: str = ""  # letters that forenames have for each other, either way round
     mens_forenames: str = ""  # folded; after a wife's title they are her husband's
     genitive: Iterable[str] = ()  # endings, where it is a name's only case
     after_genitive: str = r" \w"  # patterns, of which one fits beside a genitive
@@ -68,10 +72,11 @@ class Customs:
     @cached_property
     def _titles(self) -> dict[str, Title]:
         found = {}
-        for english, words in self.titles.items():
-            for word in _words(words):
-                is_initial = len(word) == 2 and word[1] == "."
-                found[_title_key(word)] = Title(english, _words(words)[0], is_initial)
+        for english, titles in self.titles.items():
+            for forms in map(_words, titles.split(",")):
+                for word in forms:
+                    is_initial = len(word) == 2 and word[1] == "."
+                    found[_title_key(word)] = Title(english, forms[0], is_initial)
         return found
 
     def title(self, word: str) -> Title | None:
@@ -80,6 +85,10 @@ class Customs:
     @cached_property
     def particle_set(self) -> frozenset[str]:
         return frozenset(_words(self.particles))
+
+    def respellings(self, forename: str) -> list[str]:
+        changes = [way for change in _changes(self.spellings) for way in (change, change[::-1])]
+        return [forename.replace(old, new) for old, new in changes if old in forename]
 
     @cached_property
     def inflects(self) -> bool:
@@ -152,3 +161,12 @@ def customs_of(language: str | None) -> Customs | None:
         Customs(code, **facts) for code in language.split(",") if (facts := _files().get(code))
     )
     return next((c for c in known if c.has_own_script or not may_be_english(language)), None)
+
+
+def customs_in(text: str, language: str | None) -> Customs | None:
+    """A description has the language of its material, and may well be written in English."""
+    if not (customs := customs_of(language)) or customs.has_own_script:
+        return customs
+    opening = text[:_OPENING]
+    least = max(2, _ENGLISH_SHARE * opening.count(" "))
+    return None if len(_ENGLISH_WORD.findall(opening)) >= least else customs

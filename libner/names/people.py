@@ -11,7 +11,7 @@ from libner.documents import Mention
 from libner.names import east_asian, english, filing, usage
 from libner.names.base_forms import unproven_bases
 from libner.names.bodies import link_bodies
-from libner.names.customs import Customs, customs_of
+from libner.names.customs import Customs, customs_in
 from libner.names.evidence import Evidence, Levels, Link, Verdict
 from libner.names.forenames import is_forename, other_forms, sex_by_title, sex_of
 from libner.names.forms import Form, form_of, forms_of
@@ -141,6 +141,18 @@ def _find_base_forms(people: Sequence[_Sought], evidence: Evidence, customs: Cus
         if usual:
             _respell(one, bases[usual])
             one.base = bases[usual]
+
+
+def _find_respelt(people: Sequence[_Sought], evidence: Evidence, customs: Customs) -> None:
+    """A `Carl` whom no record fits may be listed as `Karl`."""
+    for one in people:
+        given = () if one.good_fits else one.form.given
+        for forename in customs.respellings(given[0]) if given and len(given[0]) > 1 else ():
+            other = _Sought(one.form._replace(given=(forename, *given[1:])), one.life)
+            _find([other], evidence)
+            if other.good_fits:
+                one.form, one.fits = other.form, other.fits
+                break
 
 
 def _prior(form: Form, fit: Fit) -> Sequence[float]:
@@ -331,7 +343,7 @@ def link(referents: Sequence[Referent], evidence: Evidence) -> dict[Referent, Ve
     people = [_sought(one, evidence.text) for one in referents if one.name.type == PERSON]
     people = [one for one in people if one.form.last and len(one.form.last[-1]) > 1]
     verdicts = {}
-    if (customs := customs_of(evidence.metadata.language)) and customs.inflects:
+    if (customs := customs_in(evidence.text, evidence.metadata.language)) and customs.inflects:
         _find_base_forms(people, evidence, customs)
     if evidence.authorities:
         creators = list(_creators(evidence))
@@ -340,6 +352,8 @@ def link(referents: Sequence[Referent], evidence: Evidence) -> dict[Referent, Ve
             one.life = one.life if one.life.span else lives.get(one.form.words, one.life)
         people += creators
         _find(people, evidence)
+        if customs:
+            _find_respelt(people, evidence, customs)
         bodies = [one for one in referents if one.name.type not in (PERSON, "LOC") and not one.uri]
         verdicts = link_bodies(bodies, referents, evidence)
     verdicts |= _Linker(people, evidence).verdicts()

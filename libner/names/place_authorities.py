@@ -33,7 +33,7 @@ def as_place(record: Record) -> Place:
     """Without a position of its own, it stands in the middle of the area that its heading names."""
     inner, *outer = wording_of(record.name).within or ("",)
     area = next((one for one in areas_named(inner) if lies_within(one, outer)), None)
-    position, radius = (area.latitude, area.longitude) if area else (0, 0), 0
+    position, radius = (area.latitude, area.longitude) if area else (0.0, 0.0), 0
     if record.latitude is not None and record.longitude is not None:
         position = record.latitude, record.longitude
     else:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from libner.documents import Mention, Metadata
 from libner.languages import may_be_english
 from libner.names import place_authorities as own
-from libner.names.customs import Customs, customs_of
+from libner.names.customs import Customs, customs_in
 from libner.names.evidence import Evidence
 from libner.names.gazetteer import (
     Form,
@@ -145,11 +145,8 @@ def _by_customs(
     articles = tuple(f" {article} " for article in customs.articles.split())
     has_article = any(text.endswith(articles, 0, one.start) for one in mentions)
     usual = customs.exonyms.get(referent.name.spelling.title())
-    is_towns = any(one.place.name == usual and one.place.kind == Kind.TOWN for one in candidates)
-    if (
-        is_towns
-        and max(candidates, key=lambda one: one.place.population).place.kind != Kind.COUNTRY
-    ):
+    kinds = {one.place.kind for one in candidates if one.place.name == usual}
+    if Kind.TOWN in kinds and Kind.COUNTRY not in kinds:
         for one in candidates:
             if (one.place.kind == Kind.TOWN) == has_article:
                 one.fit *= _NO_ARTICLE
@@ -217,8 +214,10 @@ def _without_doubles(candidates: list[Candidate]) -> list[Candidate]:
     return [one for one in candidates if one not in lesser]
 
 
-def _choice(referent: Referent, evidence: Evidence, is_qualifier: bool = False) -> Choice:
-    spelling, customs = referent.name.spelling, customs_of(evidence.metadata.language)
+def _choice(
+    referent: Referent, evidence: Evidence, customs: Customs | None, is_qualifier: bool
+) -> Choice:
+    spelling = referent.name.spelling
     wording = _wording(referent, evidence.text, is_qualifier, customs)
     within = [*wording.within, *filter(None, [referent.qualifier])]
     areas = [name for name in within if areas_named(name)]
@@ -243,11 +242,11 @@ def _choice(referent: Referent, evidence: Evidence, is_qualifier: bool = False) 
     return Choice(referent, _without_doubles(candidates), within=areas[0] if areas else None)
 
 
-def _given(referent: Referent, uri: str, evidence: Evidence) -> Choice:
+def _given(referent: Referent, uri: str, evidence: Evidence) -> Choice | None:
     place = place_with_id(geonames_id(uri) or "")
     if not place and evidence.authorities and (record := evidence.authorities.with_uri(uri)):
         place = own.twin_of(record) or own.as_place(record)
-    return Choice(referent, [Candidate(place, 1)], True) if place else _choice(referent, evidence)
+    return Choice(referent, [Candidate(place, 1)], True) if place else None
 
 
 def _qualifiers(referents: Sequence[Referent]) -> set[Referent]:
@@ -265,9 +264,10 @@ def _qualifiers(referents: Sequence[Referent]) -> set[Referent]:
 def choices_for(referents: Sequence[Referent], evidence: Evidence) -> list[Choice]:
     """For the places among them that have any candidate."""
     places = [referent for referent in referents if referent.name.type == "LOC"]
-    qualifiers = _qualifiers(places)
+    qualifiers, customs = _qualifiers(places), customs_in(evidence.text, evidence.metadata.language)
     choices = (
-        _given(one, one.uri, evidence) if one.uri else _choice(one, evidence, one in qualifiers)
+        (_given(one, one.uri, evidence) if one.uri else None)
+        or _choice(one, evidence, customs, not one.uri and one in qualifiers)
         for one in places
     )
     return [choice for choice in choices if choice.candidates]

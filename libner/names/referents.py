@@ -12,7 +12,7 @@ from libner.names import east_asian, english
 from libner.names.abbreviations import unabbreviated
 from libner.names.base_forms import base_forms, is_a_womans
 from libner.names.couples import partners
-from libner.names.customs import customs_of
+from libner.names.customs import customs_in
 from libner.names.name_parts import life_dates, parts_of
 from libner.names.place_qualifiers import qualifier_at
 from libner.names.roles import roles_of
@@ -79,7 +79,7 @@ def name_at(text: str, mention: Mention) -> Name:
 def _names(document: Document, mentions: Sequence[Mention]) -> list[Name]:
     """By the customs of the document's language. A heading is in its base form already."""
     text, names = document.text, [name_at(document.text, mention) for mention in mentions]
-    if not (customs := customs_of(document.metadata.language)):
+    if not (customs := customs_in(document.text, document.metadata.language)):
         return names
     running = {
         at: (one.type, tidy(text[one.start : one.end]))

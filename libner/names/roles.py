@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from libner.documents import Document, Mention, Role
 from libner.names import english
-from libner.names.customs import Customs, customs_of
+from libner.names.customs import Customs, customs_in
 from libner.names.filing import body_key
 from libner.names.forms import form_of
 from libner.names.name_parts import plain
@@ -143,7 +143,7 @@ def _runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[int]]:
 def _creators(
     document: Document, mentions: Sequence[Mention], names: Sequence[Name]
 ) -> Iterator[int]:
-    text, customs = document.text, customs_of(document.metadata.language)
+    text, customs = document.text, customs_in(document.text, document.metadata.language)
     credited = document.metadata.creator.split("; ") if document.metadata.creator else []
     credited += (text[one.start : one.end] for one in mentions if one.role == "creator")
     credited = credited[:_MOST_CREATORS]
@@ -162,6 +162,7 @@ def _creators(
         if credited and len(after) < 60 and key_of(before + text[start:end] + after) in whole_lines:
             yield from run
             continue
+        is_credit: object  # only its truth counts
         if byline:
             is_credit = _is_office(before[byline.end() :], customs) and _AFTER_BYLINE.match(after)
             is_credit = is_credit and not (after[:1] == "," and len(_SMALL_WORD.findall(after)) > 2)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Any
 
 from libner.names.spellings import PERSON
@@ -32,7 +33,11 @@ def _nominative(written: str, parse: Parse) -> str:
     if written.isupper():
         return word.upper()
     parts = zip(word.split("-"), written.split("-"), strict=False)
-    return "-".join(new.capitalize() if old[0].isupper() else new for new, old in parts)
+    return "-".join(_cased_as(old, new) for new, old in parts)
+
+
+def _cased_as(old: str, new: str) -> str:
+    return "".join(c.upper() if old[at : at + 1].isupper() else c for at, c in enumerate(new))
 
 
 def _personal(parses: Sequence[Parse]) -> list[Parse]:
@@ -48,7 +53,8 @@ def _personal(parses: Sequence[Parse]) -> list[Parse]:
 
 def _person(words: list[str], parses: list[list[Parse]]) -> list[list[str]]:
     """For each case and gender in which the known words agree, the likeliest first."""
-    known, found = list(map(_personal, parses)), []
+    known = list(map(_personal, parses))
+    found: list[tuple[float, int, list[str]]] = []
     for case in _CASES:
         for gender in _GENDERS:
             fitting = [
@@ -57,8 +63,8 @@ def _person(words: list[str], parses: list[list[Parse]]) -> list[list[str]]:
             ]
             if any(fitting) and all(p or not own for p, own in zip(fitting, known, strict=True)):
                 forms = [
-                    _nominative(word, parse) if parse else _foreign(word, case, gender)
-                    for word, parse in zip(words, fitting, strict=True)
+                    _nominative(word, parse) if parse else _unknown(word, every, case, gender)
+                    for word, parse, every in zip(words, fitting, parses, strict=True)
                 ]
                 found.append((-sum(parse.score for parse in fitting if parse), len(found), forms))
     return [forms for *_, forms in sorted(found)]
@@ -68,32 +74,34 @@ def _may_be(parse: Parse, gender: str) -> bool:
     return parse.tag.gender in (gender, None) or "ms-f" in parse.tag
 
 
-def _foreign(word: str, case: str, gender: str) -> str:
-    """A man's surname that ends in a consonant takes the endings of his forename's case."""
+def _unknown(word: str, parses: Sequence[Parse], case: str, gender: str) -> str:
+    """A surname that is an adjective, or a man's that ends in a consonant, follows the forename."""
+    for parse in parses:
+        if parse.is_known and {"ADJF", "sing", case, gender} in parse.tag:
+            return _nominative(word, parse)
     ending = {"gent": "а", "accs": "а", "datv": "у", "ablt": "ом", "loct": "е"}.get(case)
     if ending and gender == "masc" and re.search(f"\\w\\w[бвгдзклмнпрстфхшчжц]{ending}$", word):
         return word.removesuffix(ending)
     return word
 
 
+def _is_adjective(parse: Parse) -> bool:
+    """`Большим` is a form of "great" and of "greater", and names have the first."""
+    return parse.tag.POS in ("ADJF", "PRTF") and parse.normal_form != "больший"
+
+
 def _thing(words: list[str], parses: list[list[Parse]], kind: str) -> list[list[str]]:
     """The first noun and the adjectives before it change; what depends on the noun does not."""
-    for at, own in enumerate(parses):
-        adjectives = [[p for p in some if p.tag.POS in ("ADJF", "PRTF")] for some in parses[:at]]
-        if not all(adjectives):
-            break
-        nouns = [p for p in own if p.tag.POS == "NOUN" and p.is_known]
-        if not at and len(words) == 1:
-            nouns = [p for p in nouns if ("Geox" if kind == "LOC" else "Orgn") in p.tag] or (
-                nouns if kind == "ORG" else []
-            )
-        if not at and len(words) > 1 and own[0].tag.POS in ("ADJF", "PRTF"):
-            continue
+    possible = (list(filter(_is_adjective, own)) for own in parses[:-1])
+    adjectives = list(takewhile(bool, possible))
+    for at in reversed(range(len(adjectives) + 1)):
+        nouns = [p for p in parses[at] if p.tag.POS == "NOUN" and p.is_known]
+        if len(words) == 1 and kind != "ORG":
+            nouns = [p for p in nouns if "Geox" in p.tag]
         for noun in sorted(nouns, key=lambda p: (p.tag.number != "sing", p.tag.case != "nomn")):
-            agreeing = [next((p for p in some if _agrees(p, noun)), None) for some in adjectives]
+            agreeing = [next((p for p in ps if _agrees(p, noun)), None) for ps in adjectives[:at]]
             if all(agreeing):
-                changed = map(_nominative, words, [*agreeing, noun])
-                return [[*changed, *words[at + 1 :]]]
+                return [[*map(_nominative, words, [*agreeing, noun]), *words[at + 1 :]]]
     return []
 
 

@@ -21,7 +21,7 @@ def _title(word: str, customs: Customs) -> Title | None:
     """Texts in any language have their Mrs. and their Dr."""
     if own := customs.title(word):
         return own
-    is_english = titles_before(word, len(word)).strip() == word
+    is_english = word and titles_before(word, len(word)).strip() == word
     return Title(key_of(word), word, False) if is_english else None
 
 
@@ -42,9 +42,9 @@ def _words_before(text: str, start: int, customs: Customs) -> list[str]:
             words.pop()
     if not titles or not (last := _title(titles[-1], customs)):
         return []
-    if last.english in english.WOMENS_TITLES - {"aunt", "sister"}:
+    if last.english in ("mrs", "miss", "countess", "lord"):
         return [*titles, *initials, *particles]  # Mme de Staël
-    is_possessed = particles and last.english not in ("mr", "lord")  # l'oncle de Paul
+    is_possessed = particles and last.english != "mr"  # l'oncle de Paul
     return [] if is_possessed else [*titles, *initials]
 
 
@@ -70,9 +70,9 @@ def _telling(titles: list[Title]) -> Title:
     """`Frau Dr. Grau` is a Mrs."""
 
     def rank(title: Title) -> int:
-        if title.english == _OFFICE:
-            return 1
-        return 2 if title.english in english.MISTER else 3 + (title.english not in english.OFFICES)
+        if title.english in english.OFFICES:
+            return 2 + (title.english == "lord")
+        return 0 if title.english == _OFFICE else 1 if title.english in english.MISTER else 4
 
     return max(titles, key=rank)
 
@@ -83,19 +83,20 @@ def _person(written: str, customs: Customs) -> Name:
         if len(bare := written.removesuffix(title_after).rstrip()) > 1:
             written = bare
     titles, words = _apart(_UNSPACED_INITIAL.sub(" ", tidy(written)).split(" "), customs)
-    if not titles:
-        return name_of(written, PERSON)
+    has_particle = "".join(words[0].partition("'")[:2]) in customs.particle_set
+    if not titles or (words[0].islower() and not has_particle and not written.islower()):
+        return name_of(written, PERSON)  # le commandant en chef
     title, plain = _telling(titles), name_of(" ".join(words), PERSON)
     if title.english == _OFFICE or not plain.words:
         return plain
     in_english = f"{title.english.title()} {plain.spelling}"
     is_single_name = is_single(plain.words)
-    if (
-        title.english in english.WIVES and not is_single_name
-    ):  # Frau Olga Grau is not a wife's style
-        first = plain.words[0]
+    if title.english in english.WIVES and not is_single_name:
+        first = plain.words[0]  # mostly her own, as in `Frau Olga Grau`
         is_his = sex_by_forename(first) == "man" or first in customs.mens_forenames.split()
-        tells_apart = is_his or len(first) == 1
+        tells_apart = is_his or len(first) == 1 or " " not in plain.spelling
+    elif title.english == "lord":
+        tells_apart = has_particle  # Herzog von Alba
     else:
         tells_apart = name_of(in_english, PERSON).key != plain.key
     shown = name_of(f"{title.shown} {plain.spelling}", PERSON)

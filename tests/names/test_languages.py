@@ -8,13 +8,16 @@ import sys
 import pytest
 
 from libner.documents import Document, Mention, Metadata
-from libner.names import english
+from libner.names import english, people
 from libner.names.customs import FOLDER, customs_of
+from libner.names.evidence import Evidence
 from libner.names.forms import form_of
 from libner.names.gazetteer import places_named
 from libner.names.headings import inverted
+from libner.names.records import Record
 from libner.names.referents import aboutness, referents_of
 from libner.names.spellings import name_of
+from tests.names.test_people import Filed
 from tests.names.test_places import first, shown
 
 LANGUAGES = sorted(path.stem for path in FOLDER.glob("*.toml"))
@@ -47,6 +50,7 @@ def names(marked, language, **flags):
         ("fr", "[Jean Dupont] et [M. Dupont], M. [Dupont]", ["Jean Dupont"] * 3),
         ("en", "[Jean Dupont] and [M. Dupont]", ["Jean Dupont", "M. Dupont"]),
         ("en,fr", "[Jean Dupont] and [M. Dupont]", ["Jean Dupont", "M. Dupont"]),
+        ("es", "Letters and the diary of [Don Carter]", ["Don Carter"]),
         ("fr", "[Marie Roux] et [M. Roux]", ["Marie Roux", "Monsieur Roux"]),
         ("fr", "[J. M. Roux] et [M. M. Blanc]", ["J. M. Roux", "M. Blanc"]),
         ("fr", "[Jean Roux] et Mme [Jean Roux]", ["Jean Roux", "Madame Jean Roux"]),
@@ -59,9 +63,12 @@ def names(marked, language, **flags):
         ),
         ("de", "[Olga Grau] und Frau Dr. [Olga Grau], Frau [Grau]", ["Olga Grau"] * 3),
         ("de", "[Hofrat Grau] und Kaiser [Wilhelm]", ["Grau", "Kaiser Wilhelm"]),
+        ("de", "Fürstin [Grau], Frau [Grau-Kahl]", ["Fürstin Grau", "Frau Grau-Kahl"]),
+        ("fr", "M. le duc de [Guise]", ["Duc de Guise"]),
         ("de", "[Georg Kaiser] und [Kaiser]", ["Georg Kaiser"] * 2),
         ("es", "el señor [Vega] y la Sra. [Vega]", ["Señor Vega", "Señora Vega"]),
         ("it", "[il dott. Carlo Neri] e la sig.ra [Neri]", ["Carlo Neri", "Signora Neri"]),
+        ("it", "fra [Neri] e « [Rossi] »", ["Neri", "Rossi"]),
         ("pt", "[D. Pedro Lima] e o Sr. [Lima]", ["Pedro Lima"] * 2),
         ("nl", "[Jan Smit], de heer [Smit], mevr. [Smit]", ["Jan Smit"] * 2 + ["Mevrouw Smit"]),
         ("sv", "[Karl Ek], hr [Ek] och fru [Ek]", ["Karl Ek", "Karl Ek", "Fru Ek"]),
@@ -95,6 +102,7 @@ def test_titles_are_read_by_the_documents_language(language, text, expected):
         ("ru", "[Москве|LOC] [Нижнего Новгорода|LOC]", ["Москва", "Нижний Новгород"]),
         ("ru", "[Министерством обороны|ORG] [США|LOC]", ["Министерство обороны", "США"]),
         ("ru", "[Льва Толстого] и [Толстому]", ["Лев Толстой"] * 2),
+        ("ru", "[Юрию Долгорукому] [МИДа|ORG]", ["Юрий Долгорукий", "МИД"]),
         ("ru", "[Анны Ивановой] и [Иванова]", ["Анна Иванова"] * 2),
         ("la", "[Romae|LOC] [Ciceronis] [Cicero]", ["Roma", "Cicero", "Cicero"]),
         ("ko", "[서울에서|LOC] [김구는] [김구]", ["서울", "김구", "김구"]),
@@ -139,6 +147,7 @@ def test_bylines_and_farewells(language, text, role):
         ),
         ("fr", "De {Vienne} à {Paris}", "Vienna (Austria)"),
         ("fr", "{Vienne}, près de {Lyon}", "Vienne (France)"),
+        ("fr", "à {Vienne} (Isère)", "Vienne (France)"),
         ("fr", "dans la {Vienne}", "Vienne (department)"),
         ("de", "im Kanton {Zürich}", "Zurich (canton)"),
         ("es", "en {EE.UU.}", "United States (country)"),
@@ -147,6 +156,27 @@ def test_bylines_and_farewells(language, text, role):
 )
 def test_a_place_is_one_in_every_language(language, text, expected):
     assert shown(first(text, language=language)) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "record"),
+    [
+        ("de", "[Carl Grau]", "karl"),
+        ("en", "[Carl Grau]", None),
+        ("de", "[Karl Graus] Buch", "karl"),
+        ("de", "Frau [Grau]", None),
+        ("ja", "[夏目漱石]", "soseki"),
+        ("ru", "[Льва Толстого]", "tolstoy"),
+    ],
+)
+def test_people_are_linked(language, text, record):
+    listed = {"karl": "Grau, Karl", "soseki": "夏目, 漱石", "tolstoy": "Толстой, Лев Николаевич"}
+    authorities = Filed([Record("PER", *one) for one in listed.items()])
+    evidence = Evidence(
+        re.sub(r"[\[\]]", "", text), Metadata(language=language), authorities, lambda *_: {}
+    )
+    links = [verdict.link for verdict in people.link(referents(text, language), evidence).values()]
+    assert [link.record.id for link in links if link] == ([record] if record else [])
 
 
 def test_east_asian_names_are_whole():
@@ -163,7 +193,7 @@ def test_a_shown_name_gives_its_key_again(language):
     customs, dice = customs_of(language), random.Random(language)
     assert set(customs.titles) <= english.TITLES | {"office"}
     assert all(map(places_named, customs.exonyms.values()))
-    words = f"{' '.join(customs.titles.values())} {customs.titles_after}".split()
+    words = f"{' '.join(customs.titles.values())} {customs.titles_after}".replace(",", "").split()
     others = f"Grau Graus Hans M. la , ( Ивана Москве Wienin 漱石 {customs.particles}".split()
     for _ in range(30):
         parts = [" ".join(dice.choices(dice.choice([words, others]), k=2)) for _ in range(6)]
