@@ -7,13 +7,20 @@ TEST_WORKERS ?= 2
 # The tests start Python a thousand times, and each would compile what it imports afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-consumers lint programs
+.PHONY: demo demo-languages test test-consumers lint programs
 
 demo: $(INSTALLED)
 	$(BIN)/libner annotate examples/collection --db demo.sqlite
 	$(BIN)/libner authority add examples/authority.csv --db demo.sqlite
 	@for type in PER LOC ORG MISC; do \
 		echo; $(BIN)/libner entities --db demo.sqlite --type $$type --limit 5 --links || exit; \
+	done
+
+# It downloads the encoder of the model `multi`, 1.1 GB.
+demo-languages: $(INSTALLED)
+	$(BIN)/libner annotate examples/languages --db demo.sqlite
+	@for type in PER LOC ORG; do \
+		echo; $(BIN)/libner entities --db demo.sqlite --collection languages --type $$type --limit 5 || exit; \
 	done
 
 test: $(INSTALLED) programs

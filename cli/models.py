@@ -32,10 +32,12 @@ _NATURAL = click.IntRange(min=0)
 
 @click.command()
 @click.argument("text", required=False)
-@options.model_option
+@click.option(
+    "--model", metavar="NAME|DIR", help="A bundled model, or a folder.  [default: by language]"
+)
 @options.backend_option
 @click.option("--format", "form", type=click.Choice(TABLE_FORMATS), default="table")
-def tag(text: str | None, model: str, backend: str, form: str) -> None:
+def tag(text: str | None, model: str | None, backend: str, form: str) -> None:
     """Show the names in TEXT, or in standard input.
 
     Example: libner tag "Mary Seacole sailed from Jamaica to London."
@@ -49,8 +51,10 @@ def tag(text: str | None, model: str, backend: str, form: str) -> None:
         say(f"note: this tags the words as typed; for the file, use `libner tag < {text}`.")
     if text is None and (text := decode(sys.stdin.buffer.read())) is None:
         raise LibnerError("Standard input is not plain text: use `libner annotate` for files.")
-    chosen = Models(model, backend, say)
-    found = tag_one_text(text, chosen, lambda one: open_tagger(str(one.folder), backend, say))
+    chosen = Models(model or DEFAULT_MODEL, backend, say)
+    found = tag_one_text(
+        text, chosen, lambda one: open_tagger(str(one.folder), backend, say), by_language=not model
+    )
     sys.stdout.write(format_rows(found, _MENTION_COLUMNS, form))
 
 

@@ -87,13 +87,15 @@ def _tagger(model: str, _version: str) -> "WordTagger":
     return open_tagger(model, "auto", lambda _: None)
 
 
-def tag(text: str, *, model: Place = DEFAULT_MODEL) -> Rows:
-    """The mentions in one text. The models stay loaded for the next call."""
+def tag(text: str, *, model: Place | None = None) -> Rows:
+    """The mentions in one text, by `model` or by those that suit its language; they stay loaded."""
     from libner.batch.single import tag_one_text
     from libner.tagger.choice import Models
 
-    models = Models(os.fspath(model), note=partial(print, file=sys.stderr))
-    return tag_one_text(text, models, lambda one: _tagger(str(one.folder), one.version))
+    models = Models(os.fspath(model or DEFAULT_MODEL), note=partial(print, file=sys.stderr))
+    return tag_one_text(
+        text, models, lambda one: _tagger(str(one.folder), one.version), by_language=not model
+    )
 
 
 def entities(

@@ -32,7 +32,7 @@ class Model:
 
     @cached_property
     def version(self) -> str:
-        return model_version(self.folder) if self.folder.is_dir() else "missing"
+        return model_version(self.folder)
 
     @cached_property
     def multilingual_words(self) -> bool:

@@ -187,7 +187,7 @@ def test_two_models_give_the_same_on_ray_as_in_process(
     assert found[0] == found[1]
     assert [d["language"] for d in found[0] if d["mentions"]] == ["en", "de", "en", "fr,en"]
     names = [m["text"] for m in libner.export(db)[1]["mentions"]]
-    assert names == [m["text"] for m in tag(f"{GERMAN} 1", model=english)]
+    assert names == [m["text"] for m in tag(f"{GERMAN} 1")]
     assert names == [m["text"] for m in tag(f"{GERMAN} 1", model=multi)]
 
 
