@@ -165,3 +165,9 @@ def test_dublin_core_with_a_list_of_authors(shelf):
 def test_numbers_in_a_date_field(shelf, written, dates):
     metadata = shelf.one("a.xml", f"<dc><title>A</title><date>{written}</date></dc>").metadata
     assert (metadata.date, metadata.date_end) == dates
+
+
+def test_html_that_was_escaped_twice(shelf):
+    twice = "&amp;lt;p&amp;gt;Zo&amp;amp;euml; at York&amp;lt;/p&amp;gt;"
+    record = f"<dc><title>On &amp;lt;x&amp;gt;</title><description>{twice}</description></dc>"
+    assert shelf.one("a.xml", record).text == "On <x>\n\nZoë at York"

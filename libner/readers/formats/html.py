@@ -1,5 +1,6 @@
 """Web pages and the chapters of an EPUB, without what a browser would not show."""
 
+import html
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -41,6 +42,7 @@ _FURNITURE_CLASSES = {
 }
 _CONTENT = ("main", "article", "section", "blockquote", "figure")
 _VERSE_LINE = re.compile(r"line|verse|i\d\d?")  # spans that a style sheet makes lines of
+_ESCAPED_TWICE = re.compile(r"&lt;(/(p|div|span|a|[biu]|em|strong|li|su[bp])|br ?/?)&gt;|&amp;#?\w+;")
 _ESCAPED = re.compile(r"</(?:p|[bia]|em|strong|span|div|li)>|<br ?/?>|&#?\w{2,8};", re.IGNORECASE)
 _ROLE_ATTRIBUTES = ("role", "epub:type", "{http://www.idpf.org/2007/ops}type")
 _NOTE_ROLES = {"footnote", "doc-footnote", "sidenote"}
@@ -61,6 +63,8 @@ def unescaped(source: Source, text: str) -> str:
     """The raw text of a field that may hold HTML, as feeds and repositories' forms leave it."""
     if not _ESCAPED.search(text):
         return text
+    if "<" not in text and _ESCAPED_TWICE.search(text):  # as Zenodo sends it
+        text = html.unescape(text)
     root = as_shown(parse_html_text(source, text))
     return "".join(span.text for span in Prose(source.limits).read(root, meaning_of).spans())
 
