@@ -22,6 +22,7 @@ _OTHER_SUFFIX = re.compile(
     | xslt?|xsd|dtd|ent|rn[gc]|sch|odd|xq[lm]?|xpr|opf|ncx|xmp|tex|sty
     | json|ya?ml|toml|ini|cfg|conf|properties|lock|log|url|lnk|db|sqlite3?|sqlite-\w+
     | md5|sha\d*(sum)?|sfv|sig|bz2|xz|7z|rar|iso|exe|dll|so|[ot]tf|woff2?
+    | vcf|vcard|ics|vcs|ldif|pem|ppk|crt|cer|~\d+~
     )""",
     re.VERBOSE,
 )

@@ -10,6 +10,7 @@ from libner.batch.reading.process import IsolatedReader
 from libner.index.database import open_for_run
 from libner.index.tables import files
 from libner.readers import Limits
+from tests.batch.items.samples import put
 from tests.batch.samples import counts
 from tests.readers.drive_samples import message
 from tests.readers.samples import zipped
@@ -55,3 +56,11 @@ def test_a_reader_that_is_ended_leaves_no_member_behind(tmp_path, monkeypatch):
         assert next(reader.results()).record == "a.txt"
         assert list(scratch.iterdir())
     assert not list(scratch.iterdir())
+
+
+def test_contacts_keys_and_the_waste_bin_are_not_indexed(libner, tmp_path):
+    names = ("a.vcf", "a.ics", "a.pem", "a.txt.~1~", "RECYCLER/a.txt", "$Recycle.Bin/a.txt")
+    private = dict.fromkeys(names, "Ann Walker")
+    drive = put(tmp_path / "drive", private | {"a.zip": zipped(private), "a.txt": "York"})
+    shown = libner("extract", drive).stdout
+    assert ("York" in shown, "Walker" in shown) == (True, False)

@@ -11,7 +11,10 @@ from typing import NamedTuple
 from libner.errors import LibnerError
 from libner.stamps import stamp_of
 
-_SYSTEM_FOLDERS = {"lost+found", "$RECYCLE.BIN", "System Volume Information"}
+_SYSTEM_FOLDERS = {
+    *("lost+found", "System Volume Information"),
+    *("$RECYCLE.BIN", "$Recycle.Bin", "RECYCLER", "RECYCLED"),  # what its owner threw away
+}
 
 
 class Entry(NamedTuple):

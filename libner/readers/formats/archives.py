@@ -17,7 +17,10 @@ from libner.readers.sniffing import kind_of
 from libner.readers.source import ZIP_DAMAGE, Source, Tally, UnreadableError, open_zip
 
 _CHUNK_BYTES = 1 << 16
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "system volume information"}
+_LITTER = {
+    *("__macosx", "thumbs.db", "desktop.ini", "system volume information"),
+    *("$recycle.bin", "recycler"),
+}
 _DAMAGE = (*ZIP_DAMAGE, tarfile.TarError, gzip.BadGzipFile, OSError)  # bz2 raises the last
 _DAMAGED_TAR = "its tar archive is damaged or cut off; copy the file again"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # a zip member's flags

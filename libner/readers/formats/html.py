@@ -42,7 +42,9 @@ _FURNITURE_CLASSES = {
 }
 _CONTENT = ("main", "article", "section", "blockquote", "figure")
 _VERSE_LINE = re.compile(r"line|verse|i\d\d?")  # spans that a style sheet makes lines of
-_ESCAPED_TWICE = re.compile(r"&lt;(/(p|div|span|a|[biu]|em|strong|li|su[bp])|br ?/?)&gt;|&amp;#?\w+;")
+_ESCAPED_TWICE = re.compile(
+    r"&lt;(/(p|div|span|a|[biu]|em|strong|li|su[bp])|br ?/?)&gt;|&amp;#?\w+;"
+)
 _ESCAPED = re.compile(r"</(?:p|[bia]|em|strong|span|div|li)>|<br ?/?>|&#?\w{2,8};", re.IGNORECASE)
 _ROLE_ATTRIBUTES = ("role", "epub:type", "{http://www.idpf.org/2007/ops}type")
 _NOTE_ROLES = {"footnote", "doc-footnote", "sidenote"}

@@ -68,12 +68,12 @@ def _are_one_work(one: Copy, other: Copy, in_item: bool) -> bool:
     return share >= (_SHARED_BY_NAMESAKES if is_namesake else _SHARED_BY_OTHERS)
 
 
-def _rank(copy: Copy) -> tuple[bool, int, bool, int, str]:
+def _rank(copy: Copy) -> tuple[bool, int, bool, bool, int, str]:
     """A held document must not take the place of one that is public."""
     order, form = (*_BEST_FIRST, None, *_LAST), copy.document.format
     place = order.index(form if form in order else None)
-    name = copy.member.path.name
-    return copy.is_held, place, copy.member.is_derived, len(name), name
+    member, name = copy.member, copy.member.path.name
+    return copy.is_held, place, member.is_derived, not member.is_primary, len(name), name
 
 
 def works_among(copies: Sequence[Copy], in_item: bool) -> list[list[Copy]]:

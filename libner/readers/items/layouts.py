@@ -34,7 +34,9 @@ _PREFERRED = ("mods", DSPACE_RECORD, "_meta.", "marc", "dc.")
 _LOOSE_COPIES = (".pdf", ".txt", ".xml", ".hocr", ".html")
 _BAG_FILE = re.compile(r"bagit\.txt|bag-info\.txt|fetch\.txt|(tag)?manifest-\w+\.txt")
 _DSPACE_FILES = (DSPACE_LIST, DSPACE_HANDLE, "collections", "relationships")
-_DSPACE_PACKAGING = re.compile(r"(CC.)?LICENSE|THUMBNAILS?|BRANDED_PREVIEW|SWORD|METADATA|ORE|IIIF")
+_DSPACE_PACKAGING = re.compile(
+    r".*(LICEN[CS]E|PERMISSION|AGREEMENT).*|THUMBNAILS?|BRANDED_PREVIEW|SWORD|METADATA|ORE|IIIF"
+)
 _DSPACE_OPTION = re.compile(r"\s(?=(?:bundle|permissions|description|primary|iiif-\w+):)", re.I)
 _ARCHIVE_ORG_FORMS = (".pdf", ".epub", ".djvu", ".mobi", ".gif")
 
@@ -281,15 +283,20 @@ class _Grouper:
             for path, options in item.listed.items()
             if path not in self._wanted
         )
+        texts_of_packaging = {
+            f"{path.name}.txt"
+            for path, options in item.listed.items()
+            if _DSPACE_PACKAGING.fullmatch(options.get("bundle", "").upper())
+        }
         for path in item.paths:
             stem, role = filenames.parse(path.name)
             options = item.listed.get(path, {})
             is_closed_page = has_closed_page and bool(IMAGE_NAME.search(path.name))
             bundle = options.get("bundle", "").upper()
-            if bundle == "TEXT":
-                role = "extracted"
-            elif _DSPACE_PACKAGING.fullmatch(bundle):
+            if _DSPACE_PACKAGING.fullmatch(bundle) or path.name in texts_of_packaging:
                 role = "packaging"
+            elif bundle == "TEXT":
+                role = "extracted"
             elif bundle == "ORIGINAL" or (role == "form" and item.listed):
                 role = "content"
             elif is_archive_org and role == "content" and path.suffix in _ARCHIVE_ORG_FORMS:

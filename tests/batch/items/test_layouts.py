@@ -51,6 +51,15 @@ LAYOUTS = {
     "dspace": (DSPACE, "thesis.pdf"),
     "dspace from notepad": (as_saved_on_windows(DSPACE, "utf-8-sig"), "thesis.pdf"),
     "dspace without contents": (DSPACE | {"contents": None}, "thesis.pdf"),
+    "dspace with further bundles": (
+        DSPACE
+        | {"form.pdf": OTHER_PDF, "form.pdf.txt": "Signed", "letter.pdf": OTHER_PDF, "m.pdf": PDF}
+        | {
+            "contents": "thesis.pdf\tbundle:ORIGINAL\tprimary:true\nm.pdf\tbundle:PRESERVATION\n"
+            "form.pdf\tbundle:LICENSE\nform.pdf.txt\tbundle:TEXT\nletter.pdf\tbundle:PERMISSIONS"
+        },
+        "thesis.pdf",
+    ),
     "scan with its text": (DSPACE | {"thesis.pdf": SCANNED}, "thesis.pdf.txt"),
     "empty extracted text": (DSPACE | {"thesis.pdf.txt": "\n"}, "thesis.pdf"),
     "bag": (BAG, "data/thesis.pdf"),
