@@ -146,7 +146,8 @@ def _check_plain_text(source: Source, start: str) -> None:
         raise UnsupportedError(message, is_surprising=True)
     if source.suffix in (".zip", ".tgz"):
         raise UnreadableError("it does not begin as an archive does; copy the file again")
-    if _OTHER_SUFFIX.fullmatch(source.suffix):
+    is_empty_work = not source.head and (promises_text(source) or source.suffix == ".rtf")
+    if _OTHER_SUFFIX.fullmatch(source.suffix) and not is_empty_work:
         raise _unsupported(source)
     head = source.head
     may_be_binary = is_binary(head.decode("latin-1"))  # or UTF-16, which takes longer to tell

@@ -129,3 +129,14 @@ def test_without_libreoffice_files_wait_for_it(shelf, monkeypatch):
             shelf.read("b.zip", zipped({"a.rtf": RTF, "empty.txt": ""}))
         assert not can_now_be_read(raised.value.cause)
     assert can_now_be_read(raised.value.cause) and can_now_be_read(awaited(shelf.warnings))
+
+
+def test_rich_text_that_a_program_wrote_in_utf_8(shelf):
+    written = r"{\rtf1\ansi Zoë Bront\'eb 槌 😀 at York.}"
+    assert shelf.one("a.rtf", written.encode()).text == "Zoë Brontë 槌 😀 at York."
+
+
+@pytest.mark.parametrize("name", ["a.rtf", "a.doc", "a.odt"])
+def test_an_empty_file_is_called_empty(shelf, name):
+    with pytest.raises(NoTextError, match="empty"):
+        shelf.read(name, b"")

@@ -1,6 +1,7 @@
 """Old Word files, RTF, ODT and slides, as LibreOffice shows them in its own flat XML."""
 
 import re
+import struct
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -41,6 +42,8 @@ def read(source: Source) -> Iterator[Document]:
             source.limits.check_unpacked_size(sum(one.file_size for one in archive.infolist()))
     with tempfile.TemporaryDirectory(prefix="libner-") as folder:
         extension = "fodp" if _SLIDES.search(format_name) else "fodt"
+        if format_name == "Rich Text Format":
+            source = _with_utf8_escaped(source, Path(folder, "escaped"))
         converted = convert(source, format_name, extension, Path(folder))
         root = parse_xml(replace(source, path=converted, encoding=None))
     metadata = describe(  # its dates are the file's, not the work's
@@ -49,6 +52,23 @@ def read(source: Source) -> Iterator[Document]:
         creators=[text_at(root, "meta/initial-creator")],
     )
     yield compose("office", list(_spans(source, root)), metadata)
+
+
+def _with_utf8_escaped(source: Source, copy: Path) -> Source:
+    """Programs that fill in a template write UTF-8, which RTF does not provide for."""
+    try:
+        text = source.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return source
+    if text.isascii():
+        return source
+
+    def escaped(letters: re.Match[str]) -> str:
+        units = struct.iter_unpack("<h", letters[0].encode("utf-16-le"))
+        return "{\\uc0" + "".join(f"\\u{unit} " for (unit,) in units) + "}"
+
+    copy.write_text(re.sub(r"[^\0-\x7f]+", escaped, text))
+    return replace(source, path=copy)
 
 
 def _spans(source: Source, root: Element) -> Iterator[Span]:
