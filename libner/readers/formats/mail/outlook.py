@@ -94,7 +94,7 @@ def _plain_text(compressed_rtf: bytes) -> str:
     """Not through LibreOffice, which would take seconds for each message."""
     rtf = _UNSEEN.sub(r"\\*", decompress(compressed_rtf).decode("latin-1"))
     # The library would add each link's address, by a pattern that can swallow the text between two.
-    text: str = rtf_to_text(rtf.replace("{\\field{", "{\\field\n{"), errors="replace")  # type: ignore[no-untyped-call]
+    text: str = rtf_to_text(rtf.replace("{\\field{", "{\\field\n{"), errors="replace")
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
