@@ -17,6 +17,15 @@ from libner.stamps import content_digest, joint_stamp
 
 _UNREAD = ("started", "failed")  # its documents are then of an earlier version of it
 
+_OTHERS, _THEIR_PAGES = documents.alias(), pages.alias()
+# The articles of a newspaper share its pages, and one may be restricted alone.
+_IS_SHARED_WITH_RESTRICTED = exists().where(
+    _OTHERS.c.file_id == documents.c.file_id,
+    _OTHERS.c.restricted,
+    _THEIR_PAGES.c.document_id == _OTHERS.c.id,
+    _THEIR_PAGES.c.number == pages.c.number,
+)
+
 
 class PageImage(NamedTuple):
     kind: str  # file, pdf, iiif or url
@@ -48,7 +57,7 @@ class PageImages:
             .add_columns(*documents.c["collection_id", "file_id"])
             .join_from(documents, pages, pages.c.document_id == documents.c.id)
             .where(documents.c.public_id == public_id, ~IS_RESTRICTED, ~IS_HELD)
-            .where(pages.c.image.is_not(None))
+            .where(pages.c.image.is_not(None), ~_IS_SHARED_WITH_RESTRICTED)
             .order_by(pages.c.number)
         )
         if numbers is not None:

@@ -133,6 +133,7 @@ def document(visit: Visit, index: Connection) -> Answer:
         "pages_end": view.record_start(),
         "is_sent": reading.is_sent,
         "page_numbers": numbers if images else [],
+        "page_count": len(numbers),
         "is_timed": bool(every) and is_time(every[0]["label"]),
         "is_page_unknown": reading.is_page_unknown,
         "source": _source_cited(answer),

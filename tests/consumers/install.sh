@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install Solr, OpenRefine and Label Studio into the folder that is given, unless they are there.
+# Install Solr, OpenRefine, Mirador and Label Studio into the given folder, unless they are there.
 set -eu
 folder=$1
 mkdir -p "$folder"
@@ -18,6 +18,13 @@ from_conda_forge() {
 
 from_conda_forge solr apache-solr=10
 from_conda_forge openrefine openrefine=3.5
+
+if [ ! -e "$folder/mirador/installed" ]; then
+    echo "Installing Mirador in $folder/mirador"
+    mkdir -p "$folder/mirador"
+    # Its package has a bundle with all that it needs.
+    (cd "$folder/mirador" && tar -xzf "$(npm pack --silent mirador@4.0)" && touch installed)
+fi
 
 if [ ! -e "$folder/label-studio/installed" ]; then
     echo "Installing Label Studio in $folder/label-studio"

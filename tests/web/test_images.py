@@ -6,9 +6,10 @@ from starlette.applications import Starlette
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from libner.index.database import open_index
-from libner.index.holdings import collection_named
+from libner.index.database import open_for_run, open_index
+from libner.index.holdings import FileRecord, collection_named
 from libner.index.restrictions import restrict as restrict_paths
+from libner.index.writer import IndexWriter, Provenance
 from libner.readers import Limits, read, showing
 from tests.indexes import write_index
 from tests.readers.samples import drawn, pdf, stream
@@ -91,6 +92,22 @@ def test_an_open_text_shows_no_image_from_a_closed_place(serve, sqlite_db, scans
     assert statuses(site, key) == {404}
     assert site.get(f"/api/documents/{key}/pages/2").status_code == 200
     assert not parsed(site.get("/?q=chest")).find_class("clipping")
+
+
+def test_a_page_that_a_restricted_article_shares_is_not_shown(serve, db, scans):
+    write_diary(db, scans)
+    notice = diary(("file", "1.png", None), leaves=["A private notice."])
+    notice.record = "notice"
+    with open_for_run(str(db)) as index:
+        home, writer = collection_named(index, "scans"), IndexWriter(index, 9)
+        writer.add_document(home, FileRecord(home.id, "diary.xml"), 1, notice, Provenance(1))
+        writer.commit()
+    write_index(db, {"copy.txt": notice.text}, "closed")
+    with open_index(str(db)) as index:
+        restrict_paths(index, collection_named(index, "closed"), [""])
+    site = serve(db)
+    path = f"/api/documents/{document_id(site, q='army')}/pages"
+    assert [site.get(f"{path}/{page}").status_code for page in (1, 2)] == [404, 200]
 
 
 def test_a_changed_image_waits_for_the_next_run(site, scans):

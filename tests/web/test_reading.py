@@ -117,7 +117,7 @@ def test_the_page_is_named_and_can_be_cited(serve, sqlite_db):
     path = f"/documents/{document_id(site)}"
     page = parsed(site.get(path, params={"q": "day 55"}))
     assert page.find_class("where")[0].text == "page 28, printed f28"
-    link = f"https://library.example.org/names{path}?page=28"
+    link = f"https://library.example.org/names{path}?page=28#here"
     assert page.find_class("citation")[0].text == f"A winter in the ice, p. f28. {link}"
 
 

@@ -154,7 +154,7 @@ export class Facsimile {
     if (!moves) return;
     const [box] = thing.boxes, sheet = this.sheet, frame = this.window;
     const wanted = Math.min(LEGIBLE / (box.height * sheet.clientHeight), frame.clientWidth / (box.width * sheet.clientWidth));
-    if (wanted > 1.5) this.zoomTo(this.zoom * wanted);
+    if (wanted > 1.3) this.zoomTo(this.zoom * wanted);
     frame.scrollTo(
       (box.x + box.width / 2) * sheet.clientWidth - frame.clientWidth / 2,
       (box.y + box.height / 2) * sheet.clientHeight - frame.clientHeight / 2,

@@ -66,7 +66,8 @@ async function moveTo(offset) {
   const leaf = isPaged ? leaves.findLast((one) => startOf(one) <= offset)?.dataset : null;
   $(".where").textContent = leaf?.page ?? bar.dataset.part;
   const { source, link } = $(".citation").dataset;
-  $(".citation").textContent = leaf ? `${source}, ${leaf.cited}. ${link}?page=${leaf.number}` : `${source}. ${link}?at=${offset}`;
+  $(".citation").textContent = leaf ? `${source}, ${leaf.cited}. ${link}?page=${leaf.number}#here` : `${source}. ${link}?at=${offset}#here`;
+  if ($(".clear")) $(".clear").search = `near=${offset}`;
   if (leaf && pane?.open) await facsimile.show(Number(leaf.number), leaf.page, "image" in leaf);
 }
 
@@ -161,12 +162,10 @@ addEventListener("scroll", () => {
   waiting = setTimeout(() => moveTo(placeInView()), 120);
 });
 
-if ("isSent" in bar.dataset) {
-  const isFresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-  const range = rangeOf(chosen, chosen + 1);
-  if (range && isFresh && !location.hash) bringIntoView(range);
-  choose(chosen);
-} else moveTo(chosen);
+const isFresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+if (isFresh && !location.hash && location.search && !location.search.includes("part=")) $("#here")?.scrollIntoView();
+if ("isSent" in bar.dataset) choose(chosen);
+else moveTo(chosen);
 // After a step into another part, the next key press takes another step.
 addEventListener("load", () => {
   $(`[data-step="${sessionStorage.getItem("step")}"]`)?.focus({ preventScroll: true });
