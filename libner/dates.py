@@ -7,8 +7,6 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from libner.date_words import in_english
-
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -119,6 +117,8 @@ def covering(several: Iterable[Dates]) -> Dates:
 @lru_cache(maxsize=4096)  # a catalogue gives the same few dates again and again
 def parse_dates(written: str, latest: int = 9999) -> Dates:
     """What still goes on ends this year. Years after `latest` are slips, or of another calendar."""
+    from libner.date_words import in_english  # its patterns would slow every start
+
     text = _TIME.sub("", " ".join(written[:200].split()))
     if _BEFORE_CHRIST.search(text):
         return BEFORE_CHRIST
