@@ -207,7 +207,7 @@ curate.add_command(authority, "link")
 @_within_options
 @options.db_option
 def unlink(name: str, within: Any, db: str) -> None:
-    """Take away the record and position of NAME, whoever gave them.
+    """Take away the record and position of NAME.
 
     Example: libner curate unlink LOC:Scutari --db index.sqlite
     """
@@ -218,13 +218,14 @@ def unlink(name: str, within: Any, db: str) -> None:
 @click.argument("name")
 @click.argument("new_name", required=False)
 @_within_options
+@_yes_option
 @options.db_option
-def split(name: str, new_name: str | None, within: Any, db: str) -> None:
+def split(name: str, new_name: str | None, within: Any, yes: bool, db: str) -> None:
     """Make some mentions of NAME someone else, who may be given a NEW_NAME.
 
     Example: libner curate split "John Snow" --document york.txt --db index.sqlite
     """
-    _report(_call(db, "split", name, new_name, within))
+    _after_warning(db, "split", (name, new_name, within), yes)
 
 
 @curate.command()

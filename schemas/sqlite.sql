@@ -735,3 +735,11 @@ CREATE TABLE checked_sentences (
 );
 
 UPDATE libner_version SET version_num='0015' WHERE libner_version.version_num = '0014';
+
+-- Running upgrade 0015 -> 0016
+
+ALTER TABLE spellings ADD COLUMN is_inferred BOOLEAN;
+
+ALTER TABLE mentions ADD COLUMN overruled_authority TEXT;
+
+UPDATE libner_version SET version_num='0016' WHERE libner_version.version_num = '0015';

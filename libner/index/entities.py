@@ -49,6 +49,7 @@ class Spelling(NamedTuple):
     hidden: bool = False
     identity: str | None = None
     record: str | None = None  # JSON
+    is_inferred: bool | None = None
 
     @property
     def node(self) -> Key:
@@ -99,7 +100,7 @@ def _keys(names: Iterable[Spelling]) -> set[str]:
 
 def _owners(connection: Connection, rules: Rules, names: Sequence[Spelling]) -> list[int | None]:
     """The id of each spelling's entity, made if it is new."""
-    outcomes = [rules.outcome(rules.node_of(n.type, n.name_key, n.identity)) for n in names]
+    outcomes = [rules.outcome(rules.node_of(n)) for n in names]
     keys = [None if n.hidden or o.blocked else o.key for n, o in zip(names, outcomes, strict=True)]
     ids = _entity_ids(connection, dict.fromkeys(filter(None, keys)))
     return [ids[key] if key else None for key in keys]
@@ -146,8 +147,12 @@ def spelling_ids(
 def _found_record(outcome: Outcome, own: Iterable[Spelling]) -> Record | None:
     """What its mentions are linked to, leaving out those that were merged into it."""
     texts = [name.record for name in own if name.record and name.node == outcome.origin]
-    is_valid = texts and not outcome.unlinked and outcome.origin[0] == outcome.key[0]
-    return stored_record(max(texts, key=lambda text: (len(text), text))) if is_valid else None
+    if not texts or outcome.origin[0] != outcome.key[0]:
+        return None
+    record = stored_record(max(texts, key=lambda text: (len(text), text)))
+    if record and outcome.unlinked:  # the files' own dates still tell it from its namesakes
+        return None if record.name else replace(record, id="", same_as=())
+    return record
 
 
 def _curated_record(
@@ -192,7 +197,7 @@ def _description(
     kind = outcome.key[0]
     found = _found_record(outcome, own)
     record = _curated_record(outcome, found, authorities)
-    is_found = bool(found and record and found.id == record.id)
+    is_found = bool(found and record and found.id == record.id and not outcome.unlinked)
     name = _bare_name(outcome, own, found if is_found else None)
     return {
         "bare_name": name,

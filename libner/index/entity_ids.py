@@ -15,6 +15,10 @@ from libner.stamps import digest_of
 _KEPT = select(*former_ids.c["public_id", "type", "key"]).where(former_ids.c.is_kept)
 
 
+def own_id(node: Key) -> str:
+    return digest_of(*node)
+
+
 def _kept_by(connection: Connection, nodes: Collection[Key]) -> dict[Key, str]:
     theirs = among(connection, former_ids.c.key, {key for _, key in nodes})
     return {(kind, key): own for own, kind, key in connection.execute(_KEPT.where(theirs))}
@@ -22,7 +26,7 @@ def _kept_by(connection: Connection, nodes: Collection[Key]) -> dict[Key, str]:
 
 def ids_of(connection: Connection, nodes: Collection[Key]) -> dict[Key, str]:
     found = _kept_by(connection, nodes)
-    wanted = {digest_of(*node): node for node in nodes if node not in found}
+    wanted = {own_id(node): node for node in nodes if node not in found}
     while wanted:
         found |= {node: own for own, node in wanted.items()}
         taken = connection.scalars(_KEPT.where(among(connection, former_ids.c.public_id, wanted)))
@@ -45,7 +49,8 @@ def hand_over(connection: Connection, successors: Mapping[Key, Key], heirs: set[
         heirs.intersection(successors.values()) - _kept_by(connection, successors.values()).keys()
     )
     for old, new in successors.items():
-        rows.append({"public_id": ids[old], "type": new[0], "key": new[1], "is_kept": new in free})
+        is_kept = new in free or ids[old] == own_id(new)
+        rows.append({"public_id": ids[old], "type": new[0], "key": new[1], "is_kept": is_kept})
         free.discard(new)
     upsert(connection, former_ids, "public_id", rows)
 

@@ -15,7 +15,7 @@ from libner.index.corrections.correction import Correction
 from libner.index.corrections.rules import Key
 from libner.index.database import write_transaction
 from libner.index.entities import describe_all, describe_bearers, vanished
-from libner.index.entity_ids import hand_over
+from libner.index.entity_ids import hand_over, ids_of, own_id
 from libner.index.evidence import Cause
 from libner.index.tables import corrections, documents, due_documents, entities, linker_version
 from libner.names.evidence import LINKER_VERSION
@@ -48,8 +48,10 @@ def _pass_on(connection: Connection, moved: Counter[tuple[Key, Key]], heirs: set
     """An identity that is no more leaves its id and corrections to the one with its mentions."""
     parts = set(connection.scalars(select(corrections.c.part).where(corrections.c.part > "")))
     gone = vanished(connection, {old for old, _ in moved if old[1] not in parts})
+    ids = ids_of(connection, gone)
     successors: dict[Key, Key] = {}
-    for old, new in sorted(moved, key=lambda pair: (-moved[pair], pair)):
+    # An id that was inherited goes back to its first owner, if that one returns.
+    for old, new in sorted(moved, key=lambda p: (ids.get(p[0]) != own_id(p[1]), -moved[p], p)):
         if old in gone:
             successors.setdefault(old, new)
     if successors:

@@ -119,7 +119,9 @@ def _bearers(connection: Connection, names: Sequence[tuple[str, str]]) -> list[R
         among(connection, spellings.c.name_key, {key for _, key in keys})
     )
     ids = {own for own, *key in connection.execute(spelt) if own and tuple(key) in keys}
-    ids |= _entities_at(connection, keys) | {r.id for r in near if (r.type, bare_key(r)) in keys}
+    ids |= _entities_at(connection, keys) | {
+        row.id for row in near if {(row.type, bare_key(row)), (row.type, row.family_key)} & keys
+    }
     name = next(iter(left.values()))
     found = _best_fitting(name, entity_rows(connection, ids)) or [
         row for row in near if row.type in left and shown.fit(name, stored_record(row.record)) > 0

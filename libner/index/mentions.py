@@ -13,7 +13,7 @@ from libner.documents import DESCRIPTION_FORMATS, METADATA_FIELDS, Document, Men
 from libner.index import entities, evidence
 from libner.index.authorities import StoredAuthorities
 from libner.index.bulk import among, insert_rows, storable
-from libner.index.corrections.confined import Confinements
+from libner.index.corrections.confined import Confine, Confinements
 from libner.index.corrections.rules import Key, anchored_in, anchored_spans
 from libner.index.entities import Spelling
 from libner.index.fulltext import text_of
@@ -66,6 +66,7 @@ class MentionRow(NamedTuple):
     referent: int | None
     about: int | None
     is_implied: bool | None
+    overruled_authority: str | None = None
 
 
 @dataclass
@@ -183,9 +184,15 @@ class _Reading:
             [self._row(h, Spelling(*h.name[:3], None, True), None, None) for h in self._hidden]
         )
         for number, referent in enumerate(self.referents):
-            key, link, _ = identity = found.get(referent) or Identity(referent.name.key)
+            key, link, _, is_inferred = identity = found.get(referent) or Identity(
+                referent.name.key
+            )
             record = link and link.record
-            who = (entities.identity_of(record), entities.record_json(record)) if record else ()
+            who = (
+                (entities.identity_of(record), entities.record_json(record), is_inferred)
+                if record
+                else ()
+            )
             about = aboutness(referent, self._kept) if self.identify else None
             for one in referent.mentions:
                 short = None if one.name.key == key else one.name.key
@@ -197,6 +204,13 @@ class _Reading:
                 rows.referents.append((self.about.id, number, *_referent_row(referent, identity)))
         rows.mentions.sort(key=lambda row: row[:3])
         return rows
+
+
+def _confined(row: MentionRow, confine: Confine) -> MentionRow:
+    name, overrules_file = confine(row.name, (row.start_offset, row.end_offset))
+    if overrules_file:
+        return row._replace(name=name, authority=None, overruled_authority=row.authority)
+    return row if name is row.name else row._replace(name=name)
 
 
 def _referent_row(referent: Referent, identity: Identity) -> tuple[Any, ...]:
@@ -249,7 +263,7 @@ class _Batch:
             own = told[about.id] = evidence.Testimony(home, set(), set())
             asking = partial(levels.asked_by, own)
             known = Evidence(document.text, document.metadata, authorities, asking, own.clues)
-            found |= identities(reading.referents, known, levels.given)
+            found |= identities(reading.referents, known, levels.given, about.collection_id)
         evidence.keep_evidence(self._connection, told)
         return found
 
@@ -260,10 +274,7 @@ class _Batch:
             own = rows[reading.about.id] = reading.rows(found)
             where = reading.about.collection, reading.anchored, reading.spans
             if confine := confinements.within(*where):
-                own.mentions = [
-                    row._replace(name=confine(row.name, (row.start_offset, row.end_offset)))
-                    for row in own.mentions
-                ]
+                own.mentions = [_confined(row, confine) for row in own.mentions]
         return rows
 
 
@@ -364,7 +375,14 @@ def _as_tagged(row: MentionRow) -> Mention:
     """Only a file gives roles; the others were worked out, and will be again."""
     source: Any = row.source
     role: Any = (source == "document" and row.role) or "subject"
-    about = row.name.type, row.score, source, row.authority, role, bool(row.is_family)
+    about = (
+        row.name.type,
+        row.score,
+        source,
+        row.authority or row.overruled_authority,
+        role,
+        bool(row.is_family),
+    )
     return Mention(row.start_offset, row.end_offset, *about)
 
 

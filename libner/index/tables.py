@@ -275,6 +275,7 @@ spellings = Table(
     Column("hidden", Boolean, nullable=False),  # hidden mentions have spellings of their own
     Column("identity", SortedText),  # who is meant; null if the name is all that is known
     Column("record", Text),  # JSON: what is known of that one
+    Column("is_inferred", Boolean),  # its file gives nothing but the name
     _index_where_set("spellings_by_short_key", "short_key"),
     _index_where_set("spellings_by_identity", "identity"),
     Index("spellings_by_key", "name_key"),
@@ -301,6 +302,7 @@ mentions = Table(
     Column("referent", Integer),  # which of its document's; null until that is identified
     Column("about", Integer),  # its referent's first mention as a subject has all of it
     Column("is_implied", Boolean),  # by the words round another mention
+    Column("overruled_authority", Text),  # the file's, while a correction has set it aside
     Index("mentions_by_spelling", "spelling_id"),
     sqlite_with_rowid=False,
 )

@@ -69,6 +69,11 @@ class Place:
     def is_area(self) -> bool:
         return self.kind <= Kind.COUNTY
 
+    @property
+    def is_postal_state(self) -> bool:
+        """One that people write after a town's name, as they do Ohio and Ontario."""
+        return self.kind == Kind.STATE and any(a.name in _KNOWN_BY_STATE for a in self.areas)
+
     def is_in(self, area: "Place") -> bool:
         return any(area.id == own.id for own in self.areas)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from libner.names import people, places
 from libner.names.evidence import GIVEN, Clue, Evidence, Levels, Link, Verdict, given_topic
+from libner.names.place_names import areas_named
 from libner.names.records import Record, same_uri_key
 from libner.names.referents import Referent
 from libner.names.spellings import PERSON, is_single, key_of
@@ -29,6 +30,7 @@ class Given(NamedTuple):
     born: int | None
     died: int | None
     qualifier: str | None
+    collection: int = 0
     is_linked: bool = False  # to a record, so that the plain name is the linker's business
 
     @property
@@ -45,6 +47,7 @@ class Identity(NamedTuple):
     name_key: str
     link: Link | None = None  # without one, the name is all that is known
     candidates: tuple[Link, ...] = ()
+    is_inferred: bool = False  # the file gives nothing but the name
 
 
 def levels(topic: str, documents: Mapping[str, int]) -> Levels:
@@ -106,12 +109,13 @@ def _is_alive(record: Record, year: int) -> bool:
 
 
 def _only_namesake(
-    referent: Referent, name_key: str, givens: frozenset[Given], date: str | None
+    referent: Referent, name_key: str, givens: frozenset[Given], date: str | None, collection: int
 ) -> Link | None:
     name = referent.name
     if not givens or any(one.is_linked for one in givens):
         return None
-    records = set(_namesakes(name.type, name_key, givens).values())
+    namesakes = _namesakes(name.type, name_key, givens)
+    records = set(namesakes.values())
     reason, is_person = "the only one of this name that the files identify", name.type == PERSON
     if date and is_person:
         year = int(date[:4])
@@ -124,8 +128,23 @@ def _only_namesake(
     if len(records) != 1:
         return None
     [record] = records
-    is_vague = is_person and name.key == name_key and is_single(name.words)
-    return None if is_vague and not (record.born or record.died) else Link(record, 0.8, reason)
+    has_dates = bool(record.born or record.died)
+    if is_person and name.key == name_key and is_single(name.words) and not has_dates:
+        return None
+    is_near = any(one.collection == collection for one in givens if namesakes[one] == record)
+    is_contemporary = has_dates and date and _is_alive(record, int(date[:4]))
+    return Link(record, 0.8, reason) if is_near or is_contemporary or not is_person else None
+
+
+def _given(referent: Referent, collection: int) -> Given:
+    """In running text, what follows an unknown place is too often the next one in a list."""
+    qualifier, is_heading = (
+        referent.qualifier,
+        any(one.mention.source == "document" for one in referent.mentions),
+    )
+    if qualifier and referent.name.type == PLACE and not is_heading:
+        qualifier = qualifier if any(a.is_postal_state for a in areas_named(qualifier)) else None
+    return Given(referent.uri, referent.born, referent.died, qualifier, collection)
 
 
 def _verdicts(
@@ -146,7 +165,10 @@ def _bears_out(own: Given, givens: frozenset[Given], record: Record) -> bool:
 
 
 def identities(
-    referents: Sequence[Referent], evidence: Evidence, features: Callable[[str], Iterable[str]]
+    referents: Sequence[Referent],
+    evidence: Evidence,
+    features: Callable[[str], Iterable[str]],
+    collection: int,
 ) -> dict[Referent, Identity]:
     """`features` gives those that the whole index has for one of the given topics."""
     known = {
@@ -161,7 +183,7 @@ def identities(
             found[referent] = Identity(key, Link(known[referent], 1, "the file gives its URI"))
             continue
         link, candidates = verdicts.get(referent, Verdict())
-        own = Given(referent.uri, referent.born, referent.died, referent.qualifier)
+        own = _given(referent, collection)
         if link and link.record.id.startswith(_BY_NAME):
             key, link = key if own.facts else link.record.id.removeprefix(_BY_NAME), None
         topic = given_topic(kind, key)
@@ -174,6 +196,7 @@ def identities(
             record = _namesakes(kind, key, givens | {own})[own]
             link = Link(record, 1, "the file gives its URI" if own.uri else "as the file gives it")
         elif not link and not (kind == PLACE and candidates):
-            link = _only_namesake(referent, key, givens, evidence.metadata.date)
-        found[referent] = Identity(key, link, () if link and link.record.uris else candidates)
+            link = _only_namesake(referent, key, givens, evidence.metadata.date, collection)
+        candidates = () if link and link.record.uris else candidates
+        found[referent] = Identity(key, link, candidates, not (own.facts or referent.qualifier))
     return found

@@ -76,11 +76,14 @@ def qualifiers_of(record: Record | None) -> list[str]:
 
 
 def _distinct(kind: str, family: Sequence[Bearer]) -> list[bool]:
-    """A plain name that several share stands for them all, so none is shown under it."""
+    """A plain name that several share stands for them all, so none is shown under it.
+
+    An unidentified `Paris` does stand beside `Paris (France)`, which is another name.
+    """
     names = [name_of(one.name, kind) for one in family]
     keys, alike = Counter(n.key for n in names), Counter(one.name.casefold() for one in family)
     return [
-        keys[name.key] == 1
+        (keys[name.key] == 1 and (one.is_only_a_name or one.name != unqualified(one.name)))
         or ((one.name != name.spelling or one.is_renamed) and alike[one.name.casefold()] == 1)
         for one, name in zip(family, names, strict=True)
     ]

@@ -196,6 +196,53 @@ def test_a_correction_follows_a_name_that_is_identified_later(db):
     }
 
 
+@pytest.mark.parametrize("rename", [None, "Adams, John, 1735-1826", "President Adams of Quincy"])
+def test_a_later_namesake_does_not_take_what_a_curator_has_linked(db, rename):
+    run(db, {"undated": namesakes()["undated"]})
+    if rename:
+        curate(db, "rename", "John Adams", rename)
+    curate(db, "set_authority", "John Adams", PRESIDENT)
+    run(db, {"composer": namesakes()["composer"]})
+    assert first(db, "authority") == {"undated": PRESIDENT, "composer": COMPOSER}
+    assert len(set(first(db, "entity").values())) == 2
+    run(db, {"president": namesakes()["president"]})
+    assert first(db, "entity")["president"] == first(db, "entity")["undated"]
+
+
+def test_a_heading_does_not_claim_undated_namesakes_in_other_collections(sqlite_db):
+    run(sqlite_db, {"president": namesakes()["president"]}, "catalogue")
+    run(sqlite_db, {path: namesakes()[path] for path in ("letter", "undated")})
+    assert first(sqlite_db, "authority") == {
+        "president": PRESIDENT,
+        "letter": PRESIDENT,
+        "undated": None,
+    }
+
+
+def test_a_move_overrules_the_file_s_uri_until_it_is_undone(db):
+    run(db, namesakes())
+    before = export(db)
+    curate(
+        db, "move", "John Adams (1735-1826)", "John Adams (1947-)", Within(documents=["president"])
+    )
+    assert first(db, "authority")["president"] == COMPOSER
+    curate(db, "undo")
+    assert export(db) == before
+
+
+def test_a_typed_row_is_resolved_or_reported_and_never_guessed_at(sqlite_db, tmp_path):
+    run(sqlite_db, namesakes())
+    header, sheet = "action,type,name,new_name,document,collection", tmp_path / "sheet.csv"
+    sheet.write_text(f"{header}\nrename,PER,John Adams,J. Adams,,\n")
+    with pytest.raises(LibnerError, match=r"several names: give 'PER:John Adams \(1735"):
+        curate(sqlite_db, "import_csv", sheet)
+    name = "PER,John Adams (1735-1826)"
+    sheet.write_text(f"{header}\nsplit,{name},Jack Adams,letter,\nblock,{name},,,nowhere\n")
+    assert [one["action"] for one in curate(sqlite_db, "import_csv", sheet).unmatched] == ["block"]
+    assert first(sqlite_db)["letter"] == "Jack Adams"
+    assert curate(sqlite_db, "import_csv", sheet).unchanged == 2
+
+
 def test_a_sheet_means_the_entities_that_it_names(db, tmp_path):
     run(db, namesakes())
     sheet = tmp_path / "sheet.csv"
@@ -232,6 +279,9 @@ def test_places_are_linked_and_one_place_is_one_facet(db, libner):
     assert len(found(db, "LOC:Paris")) == 2 and found(db, "Paris, Texas") == ["Paris (Texas)"]
     [row] = libner.json("entities", "--prefix", "états", "--links", "--format", "json", "--db", db)
     assert row["authority"] == f"{GEONAMES}6252001/" and 30 < row["latitude"] < 50
+    libner("curate", "rename", "Paris (France)", "Paris (France)", "--db", db)
+    assert len(found(db, "LOC:Paris")) == 2
+    libner("curate", "undo", "--db", db)
     libner("curate", "link", "Paris (Texas)", f"{GEONAMES}6942553/", "--db", db)
     assert first(db)["texas"] == "Paris (Ontario)" and round(first(db, "latitude")["texas"]) == 43
     libner("curate", "unlink", "Paris", "--document", "france", "--db", db, status=1)
@@ -275,6 +325,16 @@ def test_an_authority_file_links_what_is_indexed_and_entities_keep_their_ids(db,
     assert first(db) == {"a": "Patty Quill", "b": "Edward Harrow"}
     curate(db, "undo")
     assert export(db) == before
+
+
+def test_a_link_that_was_turned_down_is_not_made_later(sqlite_db, libner, tmp_path):
+    run(sqlite_db, {"a": "Of [Martha Quill|PER]."})
+    curate(sqlite_db, "dismiss", "Martha Quill", f"{LC}n7")
+    (file := tmp_path / "people.csv").write_text(AUTHORITIES)
+    libner("authority", "add", file, "--db", sqlite_db)
+    assert first(sqlite_db) == {"a": "Martha Quill"} and first(sqlite_db, "authority") == {
+        "a": None
+    }
 
 
 def test_a_merge_that_is_turned_down_is_not_suggested_again(sqlite_db):

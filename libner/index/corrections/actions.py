@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, select
 
 from libner.errors import LibnerError
-from libner.index.corrections.addresses import about, held, joined_by, token_of, with_target
+from libner.index.corrections.addresses import (
+    about,
+    choices,
+    held,
+    joined_by,
+    token_of,
+    with_target,
+)
 from libner.index.corrections.correction import Correction, Listed, Reach, checked, token_for
 from libner.index.corrections.history import known_types, record
 from libner.index.corrections.rules import fingerprint_of
@@ -45,10 +52,6 @@ class WouldMergeError(LibnerError):
     """A rename or retype would make two entities one, and was not allowed to."""
 
 
-def _choices(rows: Sequence[Row[Any]]) -> str:
-    return " or ".join(repr(f"{row.type}:{row.name}") for row in rows[:5])
-
-
 def _refuse_if_blocked(connection: Connection, typed: str) -> None:
     if is_blocked(connection, typed):
         raise LibnerError(why_unknown(connection, typed))
@@ -62,23 +65,23 @@ def _entity(
         _refuse_if_blocked(connection, typed)
         if full := entity_rows(connection, find_entities(connection, typed)):
             raise LibnerError(
-                f"{typed!r} is only a short form of {_choices(full)}: give the full name to "
+                f"{typed!r} is only a short form of {choices(full)}: give the full name to "
                 "correct all its mentions, or `reject` single ones."
             )
         bare = split_type(typed, known_types(connection))[1]
         if near := entity_rows(connection, find_entities(connection, bare)):
-            raise LibnerError(f"The index has no name {typed!r}: did you mean {_choices(near)}?")
+            raise LibnerError(f"The index has no name {typed!r}: did you mean {choices(near)}?")
         raise LibnerError(why_unknown(connection, typed))
     found = [row for row in found if row.id not in besides] or found
     found = [row for row in found if row.type == likely_type] or found
     if len(found) > 1:
         has_types = len({row.type for row in found}) == len(found)
         problem = "has more than one type" if has_types else "stands for several names"
-        raise LibnerError(f"{typed!r} {problem}: give {_choices(found)}.")
+        raise LibnerError(f"{typed!r} {problem}: give {choices(found)}.")
     return found[0]
 
 
-def _document(connection: Connection, typed: str) -> tuple[int, str]:
+def one_document(connection: Connection, typed: str) -> tuple[int, str]:
     """Its row id and public id."""
     named = documents_named(connection, typed).add_columns(documents.c.public_id)
     found, *others = connection.execute(named.limit(2)).all()
@@ -91,7 +94,7 @@ def _document(connection: Connection, typed: str) -> tuple[int, str]:
 
 def _anchor(connection: Connection, document: str, start: int) -> tuple[Row[Any], dict[str, Any]]:
     """The mention that starts there, and the fields by which a correction finds it again."""
-    key, public_id = _document(connection, document)
+    key, public_id = one_document(connection, document)
     query = (
         select(mentions.c.end_offset, *spellings.c["type", "entity_id"])
         .join_from(mentions, spellings, spellings.c.id == mentions.c.spelling_id)
@@ -140,7 +143,7 @@ def _places(connection: Connection, entity: Row[Any], within: Within) -> list[di
             raise LibnerError(f"The collection {within.collection!r} has no mention of {called}.")
     places = {}
     for typed in within.documents:
-        key, public_id = _document(connection, typed)
+        key, public_id = one_document(connection, typed)
         if not connection.scalar(holders.where(documents.c.id == key)):
             raise LibnerError(f"{typed} has no mention of {called}.")
         places[key] = {
@@ -250,13 +253,15 @@ def move(connection: Connection, name: str, into: str, within: Within) -> list[L
         return record(connection, [_aimed(connection, one, target) for one in drafts])
 
 
-def split(connection: Connection, name: str, new_name: str | None, within: Within) -> list[Listed]:
+def split(
+    connection: Connection, name: str, new_name: str | None, within: Within, may_merge: bool = True
+) -> list[Listed]:
     """Some of an entity's mentions, to one new entity."""
     with write_transaction(connection):
         entity = _entity(connection, name)
         new_name = new_name and split_type(new_name, [entity.type])[1]
         first, *others = _drafts(connection, entity, "split", within, new_name=new_name)
-        first = _called_anew(connection, entity, first) if first.new_name else first
+        first = _called_anew(connection, entity, first, may_merge) if first.new_name else first
         called = entity.type, first.new_name or entity.bare_name
         token = token_for(*called, Reach.ONLY, first.part)
         moves = [

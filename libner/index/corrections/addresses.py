@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, func, select, true
 
+from libner.errors import LibnerError
 from libner.index.authorities import StoredAuthorities
 from libner.index.bulk import among
 from libner.index.corrections.correction import (
@@ -30,11 +31,12 @@ from libner.index.tables import corrections, entities, spellings
 from libner.names import shown
 from libner.names.records import Authorities, Record
 from libner.names.spellings import name_of
-from libner.names.uris import record_with
+from libner.names.uris import record_with, rules_out
 
 _CONTENT = list(corrections.c)[: len(COLUMNS)]
 # A merge, retype or block of a plain name needs no binding, since it takes every bearer along.
 _ABOUT_ONE_BEARER = ("rename", "authority", "unlink", "add")
+_MOST_FAULTS = 20
 _WITH_A_TARGET = ("merge", "move", "rename", "retype")
 
 
@@ -81,6 +83,8 @@ def joined_by(connection: Connection, own: Row[Any], one: Correction) -> Row[Any
     """The other entity with which this rename or retype would make `own` one."""
     kind, name = one.new_type or one.type, one.new_name or own.bare_name
     found = _bearers(connection, kind, name)
+    if one.action == "retype" and len(found) > 1:  # it joins those that are not identified
+        found = [row for row in found if row.name_key == name_of(name, kind).key]
     if len(found) != 1 or found[0].id == own.id:
         return None
     is_exact = found[0].name.casefold() == name.casefold()
@@ -113,6 +117,35 @@ def _meant(connection: Connection, kind: str, name: str) -> Row[Any] | None:
     found = _bearers(connection, kind, name)
     keys = name_of(name, kind).key, shown.family_key(name, kind)
     return found[0] if len(found) == 1 and bare_key(found[0]) in keys else None
+
+
+def refuse_if_ambiguous(connection: Connection, rows: Sequence[Correction]) -> None:
+    """For rows that someone has typed. A block may well be of all who bear a name."""
+    named = {
+        (kind, name)
+        for one in rows
+        if one.action not in ("add", "reject", "block")
+        for kind, name, token in [(one.type, one.name, one.entity), (*one.target, one.new_entity)]
+        if not token and (name == one.name or one.action in ("merge", "move"))
+        if kind == one.type or one.action != "retype"
+    }
+    keys = {shown.family_key(name, kind) for kind, name in named}
+    query = select(*entities.c["type", "family_key"]).where(
+        among(connection, entities.c.family_key, keys)
+    )
+    sizes = Counter(map(tuple, connection.execute(query)))
+    faults = [
+        f"'{kind}:{name}' stands for several names: give {choices(found)}."
+        for kind, name in sorted(named)
+        if sizes[kind, shown.family_key(name, kind)] > 1
+        and len(found := _bearers(connection, kind, name)) > 1
+    ]
+    if faults:
+        raise LibnerError("\n".join([*faults[:_MOST_FAULTS], "Nothing was changed."]))
+
+
+def choices(rows: Sequence[Row[Any]]) -> str:
+    return " or ".join(repr(f"{row.type}:{row.name}") for row in rows[:5])
 
 
 def addressed(connection: Connection, rows: Sequence[Correction]) -> list[Correction]:
@@ -161,14 +194,21 @@ class _Bearers:
             self._mentions[row.type, row.name_key][row.identity] += row.mentions
             self._records[row.identity] = stored_record(row.record)
 
-    def principal(self, name: Key, called: str, linked: str | None = None) -> str | None:
-        """The one that the correction describes, or else the one with the most mentions."""
+    def principal(
+        self, name: Key, said: Sequence[Correction], linked: str | None = None
+    ) -> str | None:
+        """The one that is `said` to bear the name, or else the one with the most mentions."""
         counts = self._mentions[name]
-        fits = {
-            key: shown.fit(called, self._records[key]) + (key == linked) for key in counts if key
-        }
+        fits = {key: _fit(said, self._records[key]) for key in counts if key}
+        fits |= {linked: 2} if linked and linked in fits else {}
         able = [key for key in counts if not key or fits[key] >= 0]
         return min(able, key=lambda k: (-fits.get(k or "", 0), -counts[k], k or ""), default=None)
+
+
+def _fit(said: Sequence[Correction], record: Record | None) -> int:
+    fits = [shown.fit(one.new_name or one.name, record) for one in said]
+    is_other = record and any(one.authority and rules_out(one.authority, record) for one in said)
+    return -1 if is_other or -1 in fits else max(fits)
 
 
 def newly_bound(connection: Connection, ids: Iterable[int] | None = None) -> dict[int, Correction]:
@@ -180,7 +220,11 @@ def newly_bound(connection: Connection, ids: Iterable[int] | None = None) -> dic
     which = (
         (is_open & exists().where(spellings.c.name_key == c.name_key, has_identity))
         | (aims & exists().where(spellings.c.name_key == c.new_key, has_identity))
-        | ((c.action == "authority") & c.new_identity.is_(None))
+        | (
+            c.action.in_(("authority", "dismiss"))
+            & c.authority.is_not(None)
+            & c.new_identity.is_(None)
+        )
     )
     rows = held(connection, which if ids is None else which & among(connection, c.id, ids))
     if not rows:
@@ -194,14 +238,32 @@ def newly_bound(connection: Connection, ids: Iterable[int] | None = None) -> dic
     }
     known = has_identity & among(connection, spellings.c.identity, linked.values())
     live = set(connection.scalars(select(spellings.c.identity).where(known)))
-    bound = {n: _bound(one, bearers, linked.get(n), live) for n, one in rows.items()}
+    said: dict[tuple[str, str | None], list[Correction]] = defaultdict(list)
+    for one in reversed(rows.values()):
+        if not one.entity and not one.part and one.action in _ABOUT_ONE_BEARER:
+            key, new_key = one.name_keys()
+            later = said[one.type, new_key] if new_key and new_key != key else []
+            said[one.type, key] += [one, *later]
+    bound = {
+        n: _bound(one, said[one.type, one.name_keys()[0]], bearers, linked.get(n), live)
+        for n, one in rows.items()
+    }
     return {number: one for number, one in bound.items() if one != rows[number]}
 
 
-def _bound(one: Correction, bearers: _Bearers, linked: str | None, live: set[Any]) -> Correction:
+def _bound(
+    one: Correction,
+    said: Sequence[Correction],
+    bearers: _Bearers,
+    linked: str | None,
+    live: set[Any],
+) -> Correction:
+    """`said` are the corrections that say who bears its name, and are not bound yet."""
     key, new_key = one.name_keys()
-    if key and not one.entity and not one.part and one.action in _ABOUT_ONE_BEARER:
-        own = bearers.principal((one.type, key), one.new_name or one.name, linked)
+    if one.action == "dismiss":
+        return one._replace(new_entity=token_for(*one.target, Reach.ONLY, linked))
+    if key and one in said:
+        own = bearers.principal((one.type, key), said, linked)
         one = one._replace(entity=own and token_for(one.type, one.name, Reach.NAME_TOO, own))
     if one.action == "authority" and linked in live:
         return one._replace(new_entity=token_for(*one.target, Reach.ONLY, linked))
@@ -209,7 +271,7 @@ def _bound(one: Correction, bearers: _Bearers, linked: str | None, live: set[Any
     stays = one.action == "rename" and (key == new_key or identity_in(one.entity))
     is_open = reach_of(one.new_entity) == Reach.NAME_TOO and not identity_in(one.new_entity)
     kind, name = one.target
-    if new_key and is_open and not stays and (other := bearers.principal((kind, new_key), name)):
+    if new_key and is_open and not stays and (other := bearers.principal((kind, new_key), [one])):
         return one._replace(new_entity=token_for(kind, name, Reach.NAME_TOO, other))
     return one
 

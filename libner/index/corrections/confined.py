@@ -4,6 +4,7 @@ Each sets its mentions apart under an identity of its own, its `part`, and acts 
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -15,7 +16,8 @@ from libner.names.finding import Span
 from libner.names.records import Record
 from libner.names.spellings import name_of
 
-Confine = Callable[[Spelling, Span], Spelling]
+Confine = Callable[[Spelling, Span], tuple[Spelling, bool]]  # and whether it overrules the file
+_OVERRULING = ("split", "move", "unlink", "authority")
 
 
 class Confinements:
@@ -35,7 +37,7 @@ class Confinements:
         if row.id not in self._rules:
             rules = Rules(self._connection, [row.part])
             self._rules.update(dict.fromkeys(rules.rows, rules))
-        return self._rules[row.id].was_meant(row.id, name.type, name.name_key, name.identity)
+        return self._rules[row.id].was_meant(row.id, name)
 
     def within(
         self, collection: str, anchored: Sequence[Row[Any]], spans: Sequence[tuple[Row[Any], Span]]
@@ -45,12 +47,18 @@ class Confinements:
         rows = sorted([*rows, *(row for row in anchored if row.part)], key=lambda row: row.id)
         places = {row.id: span for row, span in spans}
 
-        def confine(name: Spelling, span: Span) -> Spelling:
+        @cache
+        def confine_at(name: Spelling, here: tuple[int, ...]) -> tuple[Spelling, bool]:
+            overrules_file = False
             for row in () if name.hidden else rows:
-                place = places.get(row.id)
-                if span[0] < place[1] and place[0] < span[1] if place else self._covers(row, name):
+                if row.id in here or (row.id not in places and self._covers(row, name)):
                     name = _set_apart(name, row)
-            return name
+                    overrules_file |= row.action in _OVERRULING
+            return name, overrules_file
+
+        def confine(name: Spelling, span: Span) -> tuple[Spelling, bool]:
+            here = (n for n, (start, end) in places.items() if span[0] < end and start < span[1])
+            return confine_at(name, tuple(here))
 
         return confine if rows else None
 

@@ -195,7 +195,7 @@ def checked(types: Sequence[str], **given: str | None) -> Correction:
     if action == "reject" or cells.keys() & {*_ANCHOR[:3]}:
         values["occurrence"] = whole_number(cells.get("occurrence", "1"), "occurrence")
     one = Correction(**values)
-    has_target = one.new_name or one.new_type or action == "authority"
+    has_target = one.new_name or one.new_type or action in ("authority", "dismiss")
     return one._replace(
         entity=_fitting(tokens[0], one.type, one.name),
         new_entity=_fitting(tokens[1], *one.target) if has_target else None,

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Connection, Row, delete, exists, func, insert, select, update
 
@@ -24,6 +24,19 @@ _PLAYED = corrections.c[
 _OWN = (rejection_places.c.correction_id == corrections.c.id) & (
     rejection_places.c.made == corrections.c.made
 )
+
+
+class Spelt(Protocol):
+    """What corrections go by in a spelling."""
+
+    @property
+    def type(self) -> str: ...
+    @property
+    def name_key(self) -> str: ...
+    @property
+    def identity(self) -> str | None: ...
+    @property
+    def is_inferred(self) -> bool | None: ...
 
 
 @dataclass(eq=False)
@@ -62,6 +75,8 @@ class Rules:
         self._outcomes: dict[Key, Outcome] = {}
         self._singled_out: set[Key] = set()  # from their namesakes
         self._taken_whole: set[Key] = set()  # names that were corrected whoever bears them
+        self._claimed: set[Key] = set()  # names of which a curator has said who is meant
+        self._refused: set[tuple[Key, str]] = set()  # names, each with an identity that it is not
         self._meant: dict[int, tuple[set[Key], bool]] = {}  # by a confined correction
         wanted = self.keys.copy() if connection.scalar(select(corrections.c.id).limit(1)) else None
         while wanted:
@@ -73,30 +88,36 @@ class Rules:
         for _, row in sorted(self.rows.items()):
             if row.action != "dismiss":
                 self._play(row)
+            elif row.new_identity and not row.identity:
+                self._refused.add(((row.type, row.name_key), row.new_identity))
 
     def outcome(self, key: Key) -> Outcome:
         if key not in self._outcomes:
             self._outcomes[key] = Outcome(key, key, members=[key])
         return self._outcomes[key]
 
-    def node_of(self, kind: str, name_key: str, identity: str | None) -> Key:
-        """What decides the outcome for a spelling."""
-        name = kind, name_key
+    def node_of(self, spelt: Spelt) -> Key:
+        """What decides its outcome. No inferred link stands against a curator's word."""
+        name, identity = (spelt.type, spelt.name_key), spelt.identity
         if not identity:
             return name
-        if name in self._taken_whole and (kind, identity) not in self._singled_out:
+        node = spelt.type, identity
+        if identity in self._parts:
+            return node
+        if spelt.is_inferred and (name in self._claimed or (name, identity) in self._refused):
+            return name
+        if name in self._taken_whole and node not in self._singled_out:
             outcome = self.outcome(name)
-            if (outcome.blocked or outcome.key != name) and identity not in self._parts:
-                return name
-        return kind, identity
+            return name if outcome.blocked or outcome.key != name else node
+        return node
 
-    def was_meant(self, correction: int, kind: str, name_key: str, identity: str | None) -> bool:
-        """Whether a spelling was of the entity that a confined correction is about."""
+    def was_meant(self, correction: int, spelt: Spelt) -> bool:
+        """Whether it was of the entity that a confined correction is about."""
         members, by_name = self._meant[correction]
-        if by_name and (kind, name_key) in members and identity not in self._parts:
+        name = spelt.type, spelt.name_key
+        if by_name and name in members and spelt.identity not in self._parts:
             return True
-        nodes = (kind, identity or name_key), self.node_of(kind, name_key, identity)
-        return not members.isdisjoint(nodes)
+        return not members.isdisjoint([(name[0], spelt.identity or name[1]), self.node_of(spelt)])
 
     def _is_free(self, name: Key) -> bool:
         return name not in self._singled_out and self.outcome(name).key == name
@@ -132,6 +153,8 @@ class Rules:
         is_of_name = not row.part and reach_of(row.entity) == Reach.NAME_TOO
         if is_of_name and action in ("merge", "retype", "block") and name not in self._singled_out:
             self._taken_whole.add(name)
+        if is_of_name and action in ("rename", "authority", "unlink") and not row.identity:
+            self._claimed.add(name)
         own = self.outcome(self._addressed(name, row.identity, row.entity, not row.part))
         own = self._set_apart(row, own) if row.part else own
         if action in ("merge", "move"):

@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from libner.errors import LibnerError
 from libner.index.bulk import among
-from libner.index.corrections.actions import listed_name, record_listed
-from libner.index.corrections.addresses import addressed, held
+from libner.index.corrections.actions import listed_name, one_document, record_listed
+from libner.index.corrections.addresses import addressed, held, refuse_if_ambiguous
 from libner.index.corrections.correction import (
     COLUMNS,
     Correction,
@@ -30,8 +30,9 @@ from libner.index.corrections.history import (
     list_undone,
     unused_id,
 )
-from libner.index.corrections.rules import Key, placed
+from libner.index.corrections.rules import Key, fingerprint_of, placed
 from libner.index.database import write_transaction
+from libner.index.fulltext import text_of
 from libner.index.tables import corrections, spellings
 from libner.index.types import type_among, type_meant
 from libner.printing import format_rows, unguarded
@@ -167,6 +168,17 @@ def _numbered(connection: Connection, new: _Rows, highest: int) -> dict[int, Cor
     return numbered
 
 
+def _in_its_document(connection: Connection, one: Correction) -> Correction:
+    """Someone who types a row gives a path, and no fingerprint."""
+    if not one.document or one.fingerprint or one.action == "reject":
+        return one
+    try:
+        key, public_id = one_document(connection, one.document)
+    except LibnerError:
+        return one  # it is reported among those that match nothing
+    return one._replace(document=public_id, fingerprint=fingerprint_of(text_of(connection, key)))
+
+
 def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imported:
     """Add the new rows and take over the edited ones; with `replace`, undo what it lacks."""
     rows = _read_sheet(path, known_types(connection))
@@ -177,7 +189,10 @@ def import_csv(connection: Connection, path: Path, replace: bool = False) -> Imp
         )
     with write_transaction(connection):
         before, left = {one["id"]: one for one in list_corrections(connection)}, held(connection)
+        rows = [(number, _in_its_document(connection, one)) for number, one in rows]
         edited, new = _edited_and_new(_with_moved_rejections(rows, left), left)
+        # A row with an id was made before its name had several bearers, and is bound as then.
+        refuse_if_ambiguous(connection, [one for number, one in new if not number])
         undone = left if replace else {}
         added = edited | _numbered(connection, new, max(before, default=0))
         added = dict(zip(added, addressed(connection, list(added.values())), strict=True))
@@ -290,7 +305,14 @@ def _unmatched(connection: Connection, made: Sequence[Listed]) -> list[Listed]:
     ]
     holding = placed(connection)
     lost = [one for one in made if one["action"] == "reject" and one["id"] not in holding]
-    return _lacking(connection, named, corrections.c.new_key.is_not(None)) + lost
+    parts = {one["id"]: as_correction(one).part for one in made}
+    apart = spellings.c.identity.is_not(None) & among(
+        connection, spellings.c.identity, filter(None, parts.values())
+    )
+    filled = set(connection.scalars(select(spellings.c.identity).where(apart)))
+    lost += [one for one in made if parts[one["id"]] and parts[one["id"]] not in filled]
+    lacking = _lacking(connection, named, corrections.c.new_key.is_not(None))
+    return list({one["id"]: one for one in lacking + lost}.values())
 
 
 def _new_targets(connection: Connection, made: Sequence[Listed]) -> list[Listed]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -14,7 +14,7 @@ from libner.index.bulk import among
 from libner.index.corrections.correction import is_identity
 from libner.index.corrections.history import known_types
 from libner.index.corrections.rules import Key, Rules
-from libner.index.entities import bare_key
+from libner.index.entities import bare_key, identity_of
 from libner.index.lookup import entity_rows, find_entities, why_unknown
 from libner.index.restrictions import IS_RESTRICTED
 from libner.index.tables import (
@@ -27,7 +27,7 @@ from libner.index.tables import (
     spellings,
 )
 from libner.index.types import type_among
-from libner.names.records import same_uri_key
+from libner.names.records import Record, same_uri_key
 from libner.names.spellings import PERSON, name_of
 from libner.names.variants import Entity, Pair, likely_pairs
 
@@ -60,7 +60,11 @@ class _Dismissed:
             )
 
     def has(self, one: Row[Any], other: Row[Any] | str) -> bool:
-        theirs = [same_uri_key(other)] if isinstance(other, str) else _marks(other)
+        theirs: Iterable[object]
+        if isinstance(other, str):
+            theirs = same_uri_key(other), (one.type, identity_of(Record(one.type, other, "")))
+        else:
+            theirs = [*_marks(other), other.authority and same_uri_key(other.authority)]
         return any(frozenset((a, b)) in self._pairs for a in _marks(one) for b in theirs)
 
 
