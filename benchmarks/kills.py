@@ -18,11 +18,15 @@ from benchmarks.runs import LIBNER, annotate, prose, start, workplace
 from tests.postgres_server import PostgresServer
 
 _FILES, _WORDS = 60, 3000
+# Which Athens or Oxford is meant rests on the other files, so identifying has work to do.
+_PLACES = ("Athens", "Oxford", "Ohio", "Greece", "Dayton", "Toledo", "Madrid", "Dublin")
 
 
 def _change(random: Random, folder: Path) -> None:
     for n in random.sample(range(_FILES), _FILES * 2 // 3):
-        (folder / f"{n}.txt").write_text(prose(random, random.randrange(1, _WORDS)))
+        places = " or ".join(random.sample(_PLACES, 2))
+        text = f"{prose(random, random.randrange(1, _WORDS))} at {places}."
+        (folder / f"{n}.txt").write_text(text)
     gone, moved = random.sample(sorted(folder.iterdir()), 2)
     gone.unlink()
     moved.replace(folder / f"{random.randrange(_FILES)}.txt")
