@@ -133,7 +133,7 @@ def _tables(report: dict[str, Any], model: str, against: str | None) -> str:
 
 
 @click.command()
-@click.argument("file", type=PATH)
+@click.argument("file")
 @options.model_option
 @click.option("--against", metavar="NAME|DIR", help="Compare it with this model, by document.")
 @click.option("--errors", "with_errors", is_flag=True, help="List its errors in context.")
@@ -149,7 +149,7 @@ def _tables(report: dict[str, Any], model: str, against: str | None) -> str:
 @options.backend_option
 @options.json_option
 def evaluate(
-    file: Path,
+    file: str,
     model: str,
     against: str | None,
     with_errors: bool,
@@ -158,14 +158,16 @@ def evaluate(
     backend: str,
     as_json: bool,
 ) -> None:
-    """Score a model on a labelled FILE, or compare two.
+    """Score a model on a labelled FILE or an index's checked sentences, or compare two.
 
     Example: libner evaluate examples/training/dev.conll --errors
     """
+    from libner.exports.checked import Indexes
     from libner.training.corpora import read_corpus
 
+    indexes = Indexes()
     # First, so that a bad file or name is refused before seconds of imports and minutes of tagging.
-    corpus = read_corpus(file)
+    corpus = read_corpus(indexes.path_for(file), indexes.read)
     folders = {name: find_model(name) for name in filter(None, (model, against))}
     from libner.tagger.loading import open_tagger
     from libner.training.evaluate import full_report
@@ -212,9 +214,9 @@ class _TakesTrainingFiles(click.Command):
 
 @click.command(cls=_TakesTrainingFiles)
 @click.option(
-    "--train", multiple=True, required=True, type=PATH, metavar="FILE...", help="Labelled files."
+    "--train", multiple=True, required=True, metavar="FILE...", help="Labelled files, or indexes."
 )
-@click.option("--dev", type=PATH, metavar="FILE", help="To score on.  [default: some of --train]")
+@click.option("--dev", metavar="FILE", help="To score on.  [default: some of --train]")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The new model's folder.")
 @click.option("--replace", is_flag=True, help="Replace a model that is in --out.")
 @click.option(
@@ -227,7 +229,7 @@ class _TakesTrainingFiles(click.Command):
 @click.option(
     "--ignore-labels",
     multiple=True,
-    type=(PATH, str),
+    type=(str, str),
     metavar="FILE TYPE",
     help="Treat a type as unlabelled in one file.",
 )
@@ -272,6 +274,14 @@ def train(as_json: bool, **given: Any) -> None:
 
     Example: libner train --train letters.conll --out my-model
     """
+    from libner.exports.checked import Indexes
+
+    indexes = Indexes()
+    given["train"] = tuple(map(indexes.path_for, given["train"]))
+    given["dev"] = indexes.path_for(given["dev"]) if given["dev"] else None
+    given["ignore_labels"] = tuple(
+        (indexes.path_for(f), kind) for f, kind in given["ignore_labels"]
+    )
     try:
         settings = TrainingSettings(**given)
     except LibnerError as error:
@@ -279,7 +289,7 @@ def train(as_json: bool, **given: Any) -> None:
     from libner.training.outcome import CHANGE_COLUMNS
     from libner.training.train import train as train_model
 
-    outcome = train_model(settings, _texts(settings.similar_to), say)
+    outcome = train_model(settings, _texts(settings.similar_to), say, indexes.read)
     table = format_rows(outcome.rows(), CHANGE_COLUMNS, "table")
     sys.stdout.write(json_line(outcome.as_json()) if as_json else table)
     for warning in outcome.warnings():

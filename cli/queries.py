@@ -189,8 +189,10 @@ def export(
     "types",
     metavar="TYPE",
     multiple=True,
-    help="Choose for this type, and label only it.",
+    help="Label only this type.",
 )
+@click.option("--doubtful", is_flag=True, help="Those that the model is least sure of.")
+@click.option("--checked", is_flag=True, help="All those that were checked on the site.")
 @click.option(
     "--collection", "collections", metavar="NAME", multiple=True, help="From this collection."
 )
@@ -202,26 +204,28 @@ def export(
 @click.option("--output", type=options.PATH, help="A file, instead of standard output.")
 @click.option(
     "--skip",
-    type=options.PATH,
     metavar="LABELLED_FILE",
     multiple=True,
-    help="Leave out the sentences of this training file.",
+    help="Leave out the sentences of this training file, or those checked in this index.",
 )
 @click.option("--public", is_flag=True, help="Leave out restricted collections.")
 def to_label(
     db: str,
     count: int,
     types: tuple[str, ...],
+    doubtful: bool,
+    checked: bool,
     collections: tuple[str, ...],
     format: str | None,
     output: Path | None,
-    skip: tuple[Path, ...],
+    skip: tuple[str, ...],
     public: bool,
 ) -> None:
-    """Write the sentences whose labels would teach a model most, labelled for you to correct.
+    """Write a random sample of sentences, labelled for you to correct.
 
     Example: libner to-label --db index.sqlite --type LOC --output tasks.json
     """
+    from libner.exports.checked import Indexes, write_checked
     from libner.exports.labelling import write_tasks
     from libner.index.search import SearchQuery
     from libner.training.corpora import read_corpus
@@ -229,15 +233,24 @@ def to_label(
     if not format:
         ending = output.suffix.lower() if output else ""
         format = {".jsonl": "doccano", ".conll": "conll"}.get(ending, "label-studio")
+    if checked:
+        if doubtful or types or skip:
+            raise click.UsageError("--checked cannot go with --doubtful, --type or --skip.")
+        write_checked(db, format, output, collections, public)
+        return
+    indexes = Indexes()
     write_tasks(
         db,
         format,
         output,
         SearchQuery(collections=collections, public=public),
         count=count,
+        doubtful=doubtful,
         types=types,
-        skip=skip,
-        read_labelled=lambda path: (one.sentences for one in read_corpus(path).documents),
+        skip=list(map(indexes.path_for, skip)),
+        read_labelled=lambda path: (
+            one.sentences for one in read_corpus(path, indexes.read).documents
+        ),
         note=options.say,
     )
 

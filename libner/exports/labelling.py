@@ -1,22 +1,24 @@
-"""The sentences of an index whose labels would help most, for a labelling tool."""
+"""Sentences of an index for a labelling tool: drawn at random, or the most doubtful."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from heapq import heapify, heappop, heappush, nlargest
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 from unicodedata import normalize
-from urllib.parse import urlencode
 
 import regex
 from sqlalchemy import Connection
 
 from libner.errors import LibnerError
-from libner.exports.conll import TaggedWord, columns, fit_for_training, tagged_sentences
-from libner.exports.jsonl import json_array, json_line
+from libner.exports.conll import TaggedWord, fit_for_training, note_untagged, tagged_sentences
 from libner.exports.output import output_path, write_stream
+from libner.exports.sampling import Population, context_of
+from libner.exports.tasks import WRITERS, Task, task_of
+from libner.index.checked import Sentence
 from libner.index.database import open_index
 from libner.index.exported import WholeDocument, whole_documents
 from libner.index.lookup import types_by_key
@@ -63,30 +65,68 @@ def write_tasks(
     query: SearchQuery,
     *,
     count: int,
+    doubtful: bool,
     types: Sequence[str],
     skip: Sequence[Path],
     read_labelled: Callable[[Path], Iterable[Sentences]],
     note: Callable[[str], None],
 ) -> None:
     output, skip = output_path(output), [path.expanduser() for path in skip]
-    if output and output.exists() and any(map(output.samefile, skip)):
+    if output and output.exists() and any(map(output.samefile, filter(Path.exists, skip))):
         raise LibnerError(f"{output} holds your labels: give --output another file.")
     labelled = _labelled_sentences(document for path in skip for document in read_labelled(path))
     with open_index(db) as connection:
         kinds = {type_named(connection, kind) for kind in types}
-        documents = fit_for_training(whole_documents(connection, query), note)
+        take = _doubtful if doubtful else _at_random
+        lack = "No other has a doubt that these lack." if doubtful else "There are no more."
 
         def pieces() -> Iterator[str]:  # lazy, so that a bad --output is refused before the work
-            found = (_candidates(connection, document, kinds, labelled) for document in documents)
-            chosen = choose((filter(partial(_keeps_offsets, format), own) for own in found), count)
-            sources = len({sentence.source["document"] for sentence in chosen})
-            shortfall = " No other has a doubt that these lack." * (len(chosen) < count)
-            yield from _WRITERS[format](chosen)
+            chosen = take(connection, query, _Wanted(format, count, kinds, labelled), note)
+            sources = len({task.source["document"] for task in chosen})
+            shortfall = f" {lack}" * (len(chosen) < count)
+            yield from WRITERS[format](chosen)
             note(f"Sentences: {len(chosen):,}. Documents: {sources:,}.{shortfall}")
             if format == "label-studio" and (added := _added_types(chosen)):
                 note(f"Add to your project's labelling configuration: {', '.join(added)}.")
 
         write_stream(connection, db, pieces(), output)
+
+
+class _Wanted(NamedTuple):
+    format: str
+    size: int
+    types: Collection[str]  # none means all
+    labelled: Collection[str]  # the letters of the sentences to leave out
+
+
+def _at_random(
+    connection: Connection, query: SearchQuery, wanted: _Wanted, note: Callable[[str], None]
+) -> list[Task]:
+    population = Population(connection, query)
+    note_untagged(population.untagged, note)
+    fresh = (
+        task_of(one, (name for name in one.found if name.type in (wanted.types or [name.type])))
+        for one in population.draw(connection, Random(0))
+        if _keeps_offsets(wanted.format, one) and _letters(one.text) not in wanted.labelled
+    )
+    return list(islice(fresh, wanted.size))
+
+
+def _doubtful(
+    connection: Connection, query: SearchQuery, wanted: _Wanted, note: Callable[[str], None]
+) -> list[Task]:
+    documents = fit_for_training(whole_documents(connection, query), note)
+    found = (_candidates(connection, one, wanted.types, wanted.labelled) for one in documents)
+    chosen = choose(
+        (filter(partial(_keeps_offsets, wanted.format), own) for own in found), wanted.size
+    )
+    tasks = []
+    for one in chosen:
+        context = context_of(connection, *(one.source[key] for key in ("document", "start", "end")))
+        tasks.append(
+            Task(one.text, one.words, {"doubt": one.doubts[0].text, **one.source, **context})
+        )
+    return tasks
 
 
 class Suspect(NamedTuple):
@@ -266,59 +306,11 @@ def choose(documents: Iterable[Iterable[Candidate]], count: int) -> list[Candida
     return chosen
 
 
-def _keeps_offsets(format: str, sentence: Candidate) -> bool:
+def _keeps_offsets(format: str, sentence: Candidate | Sentence) -> bool:
     """Label Studio counts an emoji as one character, as we do; doccano may count two."""
     return format != "doccano" or max(sentence.text) <= "\uffff"
 
 
-def _added_types(sentences: Iterable[Candidate]) -> list[str]:
+def _added_types(tasks: Iterable[Task]) -> list[str]:
     """Those that the manual's configuration lacks. Label Studio would show them nameless."""
-    return sorted({kind for one in sentences for _, _, kind in _labels(one)} - {*BUNDLED_TYPES})
-
-
-def _labels(sentence: Candidate) -> Iterator[tuple[int, int, str]]:
-    offset = sentence.source["start"]
-    for mention, group in groupby(sentence.words, lambda word: word.mention):
-        if mention:
-            words = list(group)
-            yield words[0].start - offset, words[-1].end - offset, mention["type"]
-
-
-def _data(sentence: Candidate) -> dict[str, Any]:
-    return {"text": sentence.text, "doubt": sentence.doubts[0].text, **sentence.source}
-
-
-def _task(sentence: Candidate) -> dict[str, Any]:
-    result = [
-        {
-            "id": f"name-{start}",
-            "from_name": "label",
-            "to_name": "text",
-            "type": "labels",
-            "value": {
-                "start": start,
-                "end": end,
-                "text": sentence.text[start:end],
-                "labels": [kind],
-            },
-        }
-        for start, end, kind in _labels(sentence)
-    ]
-    # One version for all, since a project shows the predictions of only one.
-    return {"data": _data(sentence), "predictions": [{"model_version": "libner", "result": result}]}
-
-
-def _label_studio(sentences: Iterable[Candidate]) -> Iterator[str]:
-    yield from json_array(map(_task, sentences))
-    yield "\n"
-
-
-def _doccano(sentences: Iterable[Candidate]) -> Iterator[str]:
-    return (json_line(_data(one) | {"label": list(_labels(one))}) for one in sentences)
-
-
-def _conll(sentences: Iterable[Candidate]) -> Iterator[str]:
-    return (columns([one.words], urlencode(one.source, safe="/")) for one in sentences)
-
-
-_WRITERS = {"label-studio": _label_studio, "doccano": _doccano, "conll": _conll}
+    return sorted({kind for one in tasks for _, _, kind in one.labels} - {*BUNDLED_TYPES})

@@ -58,6 +58,11 @@ def _store(db: str, patience: int | None = None) -> _Store:
     return SqliteFile(db, patience)
 
 
+def index_name(db: str) -> str:
+    """Without a password."""
+    return _store(db).name
+
+
 def index_files(db: str) -> set[Path]:
     return _store(db).files()
 

@@ -51,7 +51,7 @@ _GENERATION = re.compile(r",? [JS]r\b\.?")
 _NOBODY = re.compile(r"(?:Mrs?|Ms|Dr|Rev|Prof|[JS]r)\.?|Miss|Sir|Her|His|Your|Their")
 _LOOSE_END = re.compile(r"(?: (?:of|de|the|and|for|in|at|on|to))+$")
 
-_SURE = 0.9
+SURE = 0.9  # from this score up, a mention keeps its own type
 
 
 def passage_bounds(text: str) -> Iterator[tuple[int, int]]:
@@ -161,7 +161,7 @@ def agreed_types(found: Sequence[tuple[str, str, float]]) -> list[str]:
     for text, kind, score in found:
         votes[text.casefold()][kind] += score
     winners = {text: max(tally, key=tally.__getitem__) for text, tally in votes.items()}
-    return [kind if score >= _SURE else winners[text.casefold()] for text, kind, score in found]
+    return [kind if score >= SURE else winners[text.casefold()] for text, kind, score in found]
 
 
 def _agree(text: str, mentions: Sequence[Mention]) -> list[Mention]:

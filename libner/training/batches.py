@@ -103,6 +103,8 @@ def epoch_batches(
         limit = int(window * random.choice(_WINDOW_SHARES))
         windows = maker.windows(_augment(document.sentences, random), limit)
         for sample in _samples(windows, document.allowed):
+            if sample.allowed.all():  # nothing but context
+                continue
             if not sample.allowed[:, 0].all() or random.random() < kept:
                 samples.append(sample)
     random.shuffle(samples)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from libner.errors import LibnerError
 from libner.tagger.text import Cutter, english_sentences
-from libner.training.corpora import read_corpus
+from libner.training.corpora import FromIndex, read_corpus
 from libner.training.corpora.labelled import LabelledDocument, type_name
 from libner.training.settings import TrainingSettings
 
@@ -42,10 +42,15 @@ class Cluster(NamedTuple):
     members: list[int]  # the training documents that its model learns from
 
 
-def _read(path: Path, cutter: Cutter, ignored: Sequence[tuple[Path, str]] = ()) -> list[Labelled]:
+def _read(
+    path: Path,
+    cutter: Cutter,
+    from_index: FromIndex | None,
+    ignored: Sequence[tuple[Path, str]] = (),
+) -> list[Labelled]:
     if path.is_dir():
         raise LibnerError(f"{path} is a folder: name the files in it, as in {path / '*'}.")
-    corpus = read_corpus(path).cut_by(cutter)
+    corpus = read_corpus(path, from_index).cut_by(cutter)
     unsound = {type_name(kind) for file, kind in ignored if file.resolve() == path.resolve()}
     if absent := ", ".join(sorted(unsound - corpus.types)):
         raise LibnerError(f"--ignore-labels: {path} has no {absent} labels.")
@@ -81,8 +86,15 @@ def _held_out(pool: list[Labelled], seed: int) -> list[Labelled]:
     ]
 
 
-def read_data(settings: TrainingSettings, cutter: Cutter = english_sentences) -> Data:
-    files = {path.resolve(): _read(path, cutter, settings.ignore_labels) for path in settings.train}
+def read_data(
+    settings: TrainingSettings,
+    cutter: Cutter = english_sentences,
+    from_index: FromIndex | None = None,
+) -> Data:
+    files = {
+        path.resolve(): _read(path, cutter, from_index, settings.ignore_labels)
+        for path in settings.train
+    }
     for path, _ in settings.ignore_labels:
         if path.resolve() not in files:
             raise LibnerError(f"--ignore-labels: {path} is not one of the --train files.")
@@ -90,7 +102,7 @@ def read_data(settings: TrainingSettings, cutter: Cutter = english_sentences) ->
         files = {path: _in_enough_parts(file) for path, file in files.items()}
     everything = [each for path in settings.train for each in files[path.resolve()]]
     if settings.dev:
-        return Data(everything, _read(settings.dev, cutter))
+        return Data(everything, _read(settings.dev, cutter, from_index))
     dev = _held_out(everything, settings.seed)
     held = _sentences(dev)  # a second export of a labelling project repeats the first
     train = [each for each in everything if not _sentences([each]) <= held]

@@ -15,12 +15,15 @@ from libner.tagger.windows import Window
 from libner.training.corpora import Corpus
 from libner.training.corpora.labelled import LabelledDocument
 from libner.training.data import Labelled
+from libner.training.in_context import found_in_context
 from libner.training.metrics import Scores, corpus_tallies, intervals, score
 
 _CONTEXT_WORDS = 6
 
 
 def predict(tagger: WordTagger, document: LabelledDocument) -> list[Span]:
+    if document.context:
+        return found_in_context(tagger, document.words, document.context)
     [spans] = tagger.tag([[[sentence] for sentence in document.sentences]])
     return with_agreed_types(document, spans)
 

@@ -19,8 +19,10 @@ from libner.tagger.joint import JointModel, TorchBackend, collate
 from libner.tagger.tagger import Gate, WordTagger
 from libner.tagger.windows import Window
 from libner.training.batches import TrainingDocument, allowed_tags, epoch_batches, paper_batches
+from libner.training.corpora import FromIndex
 from libner.training.data import Cluster, Data, Labelled, doubts, read_data
 from libner.training.evaluate import RepeatingTagger, dev_scores, predict
+from libner.training.in_context import to_learn
 from libner.training.loop import Trainer, partial_label_loss, run_epochs, training_device
 from libner.training.outcome import (
     CurvePoint,
@@ -80,7 +82,7 @@ def _documents(data: Data, tagger: WordTagger, parent: WordTagger | None) -> lis
     for each in tqdm(data.train, "parsing", unit="doc", disable=None, leave=False):
         remembered = predict(parent, each.document) if parent and known - each.types else []
         allowed = allowed_tags(each.document, each.types, tagger.config.tags, remembered, known)
-        documents.append(TrainingDocument(tagger.parsed(each.document.sentences), allowed))
+        documents.append(to_learn(tagger, each.document, allowed))
     return documents
 
 
@@ -128,11 +130,16 @@ def _train_stages(
     return replace(_train_stage(last, data, clusters, work, report), before=None, curves=curves)
 
 
-def train(settings: TrainingSettings, targets: Iterable[str], report: Report) -> Outcome:
+def train(
+    settings: TrainingSettings,
+    targets: Iterable[str],
+    report: Report,
+    from_index: FromIndex | None = None,
+) -> Outcome:
     """Write the model and its card to `settings.out`. `targets` are `similar_to`'s texts."""
     check_destination(settings)
     data, clusters = _select(
-        settings, read_data(settings, starting_cutter(settings)), targets, report
+        settings, read_data(settings, starting_cutter(settings), from_index), targets, report
     )
     report(
         f"Starting from {' and '.join(settings.starting_models) or 'the plain encoder'}, with "

@@ -1,12 +1,15 @@
 """A labelled file as a corpus. Each format's module has `recognises(file)` and `read(file)`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from libner.tagger.text import Cutter
 from libner.training.corpora import conll, docbin, hipe, jsonl, label_studio, tei
 from libner.training.corpora.labelled import LabelledDocument, LabelledFile, cut_anew
+
+# For an index, its checked sentences as JSON Lines; None for any other file.
+FromIndex = Callable[[Path], str | None]
 
 # The first that recognises the content is taken. The file's name is never asked.
 _FORMATS = (
@@ -45,8 +48,8 @@ class Corpus:
         return Corpus(self.path, parts)
 
 
-def read_corpus(path: Path) -> Corpus:
-    file = LabelledFile(path)
+def read_corpus(path: Path, from_index: FromIndex | None = None) -> Corpus:
+    file = LabelledFile(path, from_index(path) if from_index else None)
     corpus = Corpus(path, list(_documents_in(file)))
     if not corpus.types:
         raise file.error("holds no labelled names: label some, or give another file")

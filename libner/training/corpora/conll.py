@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate, islice
+from urllib.parse import parse_qsl
 
 from libner.tagger.decoding import Span
+from libner.training.corpora.context import in_context
 from libner.training.corpora.labelled import (
     LabelledDocument,
     LabelledFile,
@@ -31,11 +33,13 @@ def recognises(file: LabelledFile) -> bool:
 
 def read(file: LabelledFile) -> Iterator[LabelledDocument]:
     sentences: list[_Sentence] = [[]]
+    remark: dict[str, str] = {}
     for number, line in enumerate([*file.lines, _DOCUMENT_START], start=1):
         cells = _cells(line)
         if line.lstrip(' "').startswith(_DOCUMENT_START):
-            yield from _document(file, list(filter(None, sentences)))
+            yield from in_context(_document(file, list(filter(None, sentences))), remark)
             sentences = [[]]
+            remark = dict(parse_qsl("".join(line.split()[1:2]).strip('"'), keep_blank_values=True))
         elif not cells:
             sentences.append([])
         elif _is_word(cells):

@@ -9,6 +9,7 @@ import regex
 
 from libner.documents import Mention
 from libner.languages import may_be_english, normalise_languages
+from libner.training.corpora.context import in_context
 from libner.training.corpora.labelled import (
     LabelledDocument,
     LabelledFile,
@@ -124,7 +125,7 @@ def read(file: LabelledFile) -> Iterator[LabelledDocument]:
             raise file.fault(place, error) from error
         # Our export has those that were never tagged, which would teach that they hold no names.
         if mentions or "mentions" not in record or _may_be_tagged(record):
-            yield from from_text(text, mentions)
+            yield from in_context(from_text(text, mentions), {**record, "text": text})
 
 
 def _may_be_tagged(record: Record) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from libner.documents import Mention
+from libner.training.corpora.context import in_context
 from libner.training.corpora.jsonl import BadRecordError, Mark, located
 from libner.training.corpora.labelled import (
     LabelledDocument,
@@ -57,9 +58,9 @@ def read(file: LabelledFile) -> Iterator[LabelledDocument]:
     for one in annotations:
         if one.marks:
             name, mentions = labelled[one.task]
-            yield from from_text(one.texts[name], mentions)
+            yield from in_context(from_text(one.texts[name], mentions), one.texts)
         elif names := [name for name in usual if name in one.texts]:
-            yield from from_text(one.texts[names[0]], [])
+            yield from in_context(from_text(one.texts[names[0]], []), one.texts)
 
 
 def _chosen(file: LabelledFile) -> list[_Annotation]:

@@ -5,11 +5,11 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import regex
@@ -42,6 +42,7 @@ _OURS = {word: ours for ours, words in _SYNONYMS.items() for word in words.split
 @dataclass(frozen=True)
 class LabelledFile:
     path: Path
+    content: str | None = None  # in place of what is at `path`
 
     def error(self, predicate: str) -> LibnerError:
         return LibnerError(f"{self.path} {predicate}.")
@@ -56,6 +57,8 @@ class LabelledFile:
     @cached_property
     def data(self) -> bytes:
         """Unpacked, if the file is gzipped."""
+        if self.content is not None:
+            return self.content.encode()
         try:
             return Source(self.path, self.path.parent, Limits(), lambda _: None).read_bytes()
         except OSError as error:
@@ -119,13 +122,41 @@ def shown(value: object) -> str:
     return text if len(text) <= 80 else f"{text[:79]}…"
 
 
+class Context(NamedTuple):
+    """A labelled text as it was written, and the rest of the passage that a model read it in."""
+
+    before: str
+    text: str
+    after: str
+
+    def bounds_of(self, words: Iterable[str]) -> list[tuple[int, int]]:
+        """In `text`. They have its letters, but a cutter may have dropped or respelt a mark."""
+        bounds, at = [], 0
+        for word in words:
+            start = None
+            for sign in word:
+                found = self.text.find(sign, at)
+                if found >= 0 and not any(map(str.isalnum, self.text[at:found])):
+                    start, at = found if start is None else start, found + 1
+            bounds.append((at if start is None else start, at))
+        return bounds
+
+
 @dataclass(frozen=True)
 class LabelledDocument:
     sentences: list[list[str]]
     spans: list[Span]  # counting words through the whole document
+    context: Context | None = None
+
+    @property
+    def words(self) -> list[str]:
+        return [word for sentence in self.sentences for word in sentence]
 
     def in_parts(self, size: int) -> Iterator["LabelledDocument"]:
-        """Of `size` sentences each."""
+        """Of `size` sentences each, unless it has a context."""
+        if self.context:
+            yield self
+            return
         words_before = [0, *accumulate(map(len, self.sentences))]
         starts = [span.start for span in self.spans]
         for at in range(0, len(self.sentences), size):
@@ -178,6 +209,17 @@ def cut_anew(document: LabelledDocument, cutter: Cutter) -> Iterator[LabelledDoc
     if cutter is english_sentences:
         yield document
         return
+    if context := document.context:
+        text, bounds = context.text, context.bounds_of(document.words)
+    else:
+        text, bounds = _as_written(document)
+    names = [Mention(bounds[s.start][0], bounds[s.end - 1][1], s.type) for s in document.spans]
+    parts = list(from_text(text, names, cutter))
+    yield from parts if parts[1:] else (replace(part, context=context) for part in parts)
+
+
+def _as_written(document: LabelledDocument) -> tuple[str, list[tuple[int, int]]]:
+    """With the bounds of its words."""
     text, bounds = "", []
     for sentence in document.sentences:
         for word in sentence:
@@ -185,8 +227,7 @@ def cut_anew(document: LabelledDocument, cutter: Cutter) -> Iterator[LabelledDoc
             bounds.append((len(text), len(text) + len(word)))
             text += word
         text += "" if text.endswith(".") else "\n\n"  # the stop may be that of 14. Juli
-    names = [Mention(bounds[s.start][0], bounds[s.end - 1][1], s.type) for s in document.spans]
-    yield from from_text(text, names, cutter)
+    return text, bounds
 
 
 def _trimmed(text: str, mention: Mention) -> Mention:
