@@ -110,16 +110,12 @@ def labelled(
 class Verdict(NamedTuple):
     found: list[Name]
     names: list[Name] | None
-    model: str | None
 
 
 def verdicts(connection: Connection, collection: str) -> list[Verdict]:
-    rows = connection.execute(
-        select(*_OWN["found", "names", "model"]).filter_by(collection=collection)
-    )
+    rows = connection.execute(select(*_OWN["found", "names"]).filter_by(collection=collection))
     return [
-        Verdict(_names(found), None if names is None else _names(names), model)
-        for found, names, model in rows
+        Verdict(_names(found), None if names is None else _names(names)) for found, names in rows
     ]
 
 

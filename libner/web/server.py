@@ -24,6 +24,7 @@ from libner.errors import LibnerError
 from libner.index.database import open_index
 from libner.web import answers, curating, facsimile, iiif, pages, reading, reconciliation
 from libner.web.answers import Answer
+from libner.web.checking import Checker, download_checked
 from libner.web.curating import corrections, suggestions
 from libner.web.desk import Desk
 from libner.web.downloads import download
@@ -57,6 +58,7 @@ async def _form(request: Request) -> Fields:
 class _Endpoints:
     def __init__(self, site: Site) -> None:
         self._site, self._curators, self._desk = site, Curators(site), Desk()
+        self.checker = Checker()
         self._pictures = Pictures(site.image_hosts)
         self._image_threads = CapacityLimiter(_THREADS_FOR_IMAGES)
 
@@ -121,6 +123,13 @@ class _Endpoints:
         visit, form = self._visit(request, must_edit=True), await _form(request)
         return await run_in_threadpool(self._desk.take, visit, form)
 
+    async def keep_checked(self, request: Request) -> Response:
+        visit, form = self._visit(request, must_edit=True), await _form(request)
+        return await run_in_threadpool(self.checker.take, visit, form)
+
+    def download_checked(self, request: Request) -> Response:
+        return download_checked(self._visit(request, must_edit=True))
+
     async def sign_in(self, request: Request) -> Response:
         visit = self._visit(request)
         fields = await _form(request) if request.method == "POST" else visit.fields
@@ -178,6 +187,9 @@ def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
             Route(f"{prefix}/corrections", on.html(corrections, must_edit=True)),
             Route(f"{prefix}/corrections", on.correct, methods=["POST"]),
             Route(f"{prefix}/suggestions", on.html(suggestions, must_edit=True)),
+            Route(f"{prefix}/check", on.html(on.checker.check, must_edit=True)),
+            Route(f"{prefix}/check", on.keep_checked, methods=["POST"]),
+            Route(f"{prefix}/check/download", on.download_checked),
         ]
     if site.edit and site.secret:
         routes += [

@@ -72,7 +72,7 @@ def index(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tasks(libner, index):
-    return libner("to-label", "--db", index).stdout
+    return libner("to-label", "--db", index, "--doubtful").stdout
 
 
 @pytest.fixture(scope="module")
@@ -148,4 +148,4 @@ def test_its_export_is_read_for_training_and_not_asked_again(
         found += [("".join(words[span.start : span.end]), span.type) for span in document.spans]
     wanted = [name for old, new in zip(PREDICTED, ADDED, strict=True) for name in old + new]
     assert found == [(normalize("NFC", text.replace(" ", "")), kind) for text, kind in wanted]
-    assert libner.json("to-label", "--db", index, "--skip", file) == []
+    assert libner.json("to-label", "--db", index, "--doubtful", "--skip", file) == []

@@ -35,7 +35,9 @@ LABELS = [
 @pytest.fixture
 def items(libner):
     def run(db, *options):
-        printed = libner("to-label", "--db", db, "--format", "doccano", *options).stdout
+        printed = libner(
+            "to-label", "--db", db, "--doubtful", "--format", "doccano", *options
+        ).stdout
         return [json.loads(line) for line in printed.splitlines()]
 
     return run
@@ -60,7 +62,10 @@ def test_the_least_sure_come_first_with_their_labels_and_places(libner, items, d
         assert source["text"][item["start"] : item["end"]] == item["text"]
         assert (item["collection"], item["path"]) == ("letters", source["path"])
     assert items(db, "--count", 2) == found[:2]
-    assert "Sentences: 3. Documents: 3. No other" in libner("to-label", "--db", db).stderr
+    assert (
+        "Sentences: 3. Documents: 3. No other"
+        in libner("to-label", "--db", db, "--doubtful").stderr
+    )
 
 
 def test_a_name_that_is_tagged_otherwise_elsewhere_is_doubtful(items, db):
@@ -166,7 +171,10 @@ def accept_predictions(path):
 def test_each_format_reads_back_and_is_skipped_next_time(libner, items, sqlite_db, tmp_path, name):
     write_index(sqlite_db, LETTERS)
     file = tmp_path / name
-    assert libner("to-label", "--db", sqlite_db, "--count", 2, "--output", file).stdout == ""
+    assert (
+        libner("to-label", "--db", sqlite_db, "--doubtful", "--count", 2, "--output", file).stdout
+        == ""
+    )
     if name == "tasks.json":
         libner("to-label", "--db", sqlite_db, "--skip", file, status=1)  # nobody has checked it
         accept_predictions(file)
@@ -196,7 +204,7 @@ def test_a_sentence_is_skipped_however_its_accents_are_stored(items, sqlite_db, 
 
 def test_label_studio_tasks_fit_the_config_in_the_manual(libner, sqlite_db, root):
     write_index(sqlite_db, LETTERS)
-    [task] = libner.json("to-label", "--db", sqlite_db, "--count", 1)
+    [task] = libner.json("to-label", "--db", sqlite_db, "--doubtful", "--count", 1)
     assert task.keys() == {"data", "predictions"} and task["data"]["text"] == CHOSEN[0]
     first = task["predictions"][0]["result"][0]
     assert first["value"] == {"start": 6, "end": 14, "text": "Mr. Ives", "labels": ["PER"]}
@@ -219,7 +227,9 @@ def test_label_studio_gets_rare_characters_and_word_of_further_types(libner, ite
 
 def test_conll_says_where_a_sentence_is_from(libner, sqlite_db):
     write_index(sqlite_db, {"box 1/a\tb.txt": LETTERS["b.txt"]})
-    first = libner("to-label", "--db", sqlite_db, "--format", "conll").stdout.splitlines()[0]
+    first = libner(
+        "to-label", "--db", sqlite_db, "--doubtful", "--format", "conll"
+    ).stdout.splitlines()[0]
     _, remark, _ = first.split()
     assert dict(parse_qsl(remark)).items() >= {("path", "box 1/a\tb.txt"), ("end", "28")}
 

@@ -73,7 +73,7 @@ def test_every_stream(libner, logs, root, tmp_path):
     assert "SHIP" in [
         body["value"] for body in json.loads(export("annotations"))["items"][0]["body"]
     ]
-    [task] = libner.json("to-label", "--db", logs, "--type", "ship")
+    [task] = libner.json("to-label", "--db", logs, "--doubtful", "--type", "ship")
     assert [found["value"]["labels"] for found in task["predictions"][0]["result"]] == [["SHIP"]]
 
 
