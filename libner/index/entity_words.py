@@ -7,6 +7,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
+    Text,
     and_,
     bindparam,
     delete,
@@ -20,7 +21,6 @@ from libner.index.bulk import insert_rows
 from libner.index.tables import entities, entity_words
 
 _AFTER_ANY_LETTER = "\U0010ffff"
-_MOST_COUNTED = 20_000
 
 
 def reword(connection: Connection, changes: Iterable[tuple[int, str, str]]) -> None:
@@ -46,16 +46,17 @@ def _beginning(start: str) -> Select[Any]:
     return select(entity_words.c.entity_id).where(word >= start, word < start + _AFTER_ANY_LETTER)
 
 
-def with_words_beginning(connection: Connection, ways: Iterable[list[str]]) -> ColumnElement[bool]:
-    """A condition on entities: in one of the `ways`, every start begins some word of theirs."""
+def with_words_beginning(ways: Iterable[list[str]]) -> ColumnElement[bool]:
+    """A condition on entities: in one of the `ways`, every start begins some word of theirs.
 
-    def frequency(start: str) -> int:
-        some = _beginning(start).limit(_MOST_COUNTED).subquery()
-        return connection.scalar(select(func.count()).select_from(some)) or 0
-
+    A qualifier only narrows: `paris tex` finds Paris (Texas), and `tex` does not.
+    """
+    shown = func.replace(func.replace(func.lower(entities.c.name), "(", " "), "-", " ", type_=Text)
     near, tests = [], []
-    for starts in ways:
-        longest_first = sorted(starts, key=len, reverse=True)
-        near.append(_beginning(min(longest_first, key=frequency) if starts[1:] else starts[0]))
-        tests.append(and_(*(entities.c.words.like(f"% {start}%") for start in starts)))
+    for first, *others in ways:
+        near.append(_beginning(first))
+        further = (
+            or_(*(one.like(f"% {start}%") for one in (entities.c.words, shown))) for start in others
+        )
+        tests.append(and_(entities.c.words.like(f"% {first}%"), *further))
     return entities.c.id.in_(union_all(*near)) & or_(*tests)

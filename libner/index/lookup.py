@@ -193,14 +193,14 @@ def check_page(offset: int, limit: int | None) -> None:
         raise LibnerError(f"An offset or limit is a whole number from 0 to {_MOST_ROWS:,}.")
 
 
-def _beginning_with(connection: Connection, prefix: str) -> ColumnElement[bool]:
+def _beginning_with(prefix: str) -> ColumnElement[bool]:
     if not 0 < len(search_words(prefix)) <= _MOST_PREFIX_WORDS:
         return false()
     ways = (
         [word for word in typed if word not in _OFTEN_DROPPED] + [last]
         for *typed, last in readings(whole_words(prefix))
     )
-    return with_words_beginning(connection, ways)
+    return with_words_beginning(ways)
 
 
 def top_entities(
@@ -245,7 +245,7 @@ def top_entities(
     if kind:
         query = query.where(entities.c.type == type_named(connection, kind))
     if prefix and prefix.strip():
-        query = query.where(_beginning_with(connection, prefix))
+        query = query.where(_beginning_with(prefix))
     if other_roles:
         own = occurrences.alias()
         theirs = own.c.entity_id == entities.c.id, *map(own.c.document_id.in_, chosen)

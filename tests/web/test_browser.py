@@ -38,8 +38,9 @@ def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db,
     page.get_by_label("Merge into").press_sequentially("engl")
     page.get_by_role("option", name="LOC England").click()
     click(page, "Merge", "button")
+    click(page, "Yes, do that", "button")  # each is linked to a place of its own
     heading(page).to_have_text("England")
-    page.goto("/entity?name=LOC:Balaclava")
+    page.goto("/entity?name=LOC:Panama")
     click(page, "Block", "button")
     expect(page.get_by_role("status")).to_contain_text("Blocked")
 
@@ -48,7 +49,7 @@ def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db,
     assert libner.annotate(db, examples, "--refresh")["updated"] == 1
     after = names(site)
     assert after["LOC:England"] == before["LOC:England"] + before["LOC:Britain"]
-    assert not {"LOC:Britain", "LOC:Balaclava"} & set(after)
+    assert not {"LOC:Britain", "LOC:Panama"} & set(after)
 
 
 def test_the_keyboard_is_enough_and_an_address_can_be_kept(serve, open_page, sqlite_letters):

@@ -84,6 +84,15 @@ def test_a_name_is_found_by_every_spelling_and_former_name(serve, db):
     assert set(indexed) == {(key, word) for key, words in own for word in words.split()}
 
 
+def test_a_qualifier_narrows_completion(serve, db):
+    texts = {"a": "At [Paris|LOC], [Texas|LOC].", "b": "At [Paris|LOC], [France|LOC]."}
+    write_index(db, texts, identify=True)
+    site = serve(db)
+    for typed in ("paris, tex", "Paris (Texas)"):
+        assert listed(site, prefix=typed) == ["Paris (Texas)"]
+    assert listed(site, prefix="tex") == ["Texas"]
+
+
 def test_words_that_find_nothing_offer_names(serve, sqlite_letters):
     write_index(sqlite_letters, {"s.txt": "[Edwin Stanton|PER] wrote."}, "sealed")
     restrict(sqlite_letters, "sealed")
