@@ -43,7 +43,7 @@ def tag(text: str | None, model: str | None, backend: str, form: str) -> None:
     Example: libner tag "Mary Seacole sailed from Jamaica to London."
     """
     from libner.batch.single import tag_one_text
-    from libner.tagger.choice import Models
+    from libner.tagger.availability import AvailableModels
     from libner.tagger.loading import open_tagger
     from libner.text_files import decode
 
@@ -51,7 +51,7 @@ def tag(text: str | None, model: str | None, backend: str, form: str) -> None:
         say(f"note: this tags the words as typed; for the file, use `libner tag < {text}`.")
     if text is None and (text := decode(sys.stdin.buffer.read())) is None:
         raise LibnerError("Standard input is not plain text: use `libner annotate` for files.")
-    chosen = Models(model or DEFAULT_MODEL, backend, say)
+    chosen = AvailableModels(model or DEFAULT_MODEL, backend, say)
     found = tag_one_text(
         text, chosen, lambda one: open_tagger(str(one.folder), backend, say), by_language=not model
     )

@@ -90,9 +90,11 @@ def _tagger(model: str, _version: str) -> "WordTagger":
 def tag(text: str, *, model: Place | None = None) -> Rows:
     """The mentions in one text, by `model` or by those that suit its language; they stay loaded."""
     from libner.batch.single import tag_one_text
-    from libner.tagger.choice import Models
+    from libner.tagger.availability import AvailableModels
 
-    models = Models(os.fspath(model or DEFAULT_MODEL), note=partial(print, file=sys.stderr))
+    models = AvailableModels(
+        os.fspath(model or DEFAULT_MODEL), note=partial(print, file=sys.stderr)
+    )
     return tag_one_text(
         text, models, lambda one: _tagger(str(one.folder), one.version), by_language=not model
     )

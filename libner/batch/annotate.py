@@ -35,7 +35,7 @@ from libner.index.holdings import (
 )
 from libner.index.identifying import identify
 from libner.index.restrictions import restrict
-from libner.tagger.choice import Models
+from libner.tagger.availability import AvailableModels
 
 _OVERRUN = 1.1
 
@@ -51,11 +51,11 @@ def _compare(
 
 def _checked(
     paths: Sequence[Path], db: str, settings: RunSettings, report: Report
-) -> tuple[list[Path], Models]:
+) -> tuple[list[Path], AvailableModels]:
     """The paths and the models. A mistake makes no new index, but an old one logs it."""
     try:
         _ = settings.reading.overrides
-        return resolve_paths(paths), Models(settings.model, settings.backend, report.note)
+        return resolve_paths(paths), AvailableModels(settings.model, settings.backend, report.note)
     except LibnerError as error:
         with suppress(LibnerError), open_for_run(db, create=False) as index:
             run_id = start_run(index, [printable(p.absolute()) for p in paths], settings.model)
@@ -136,7 +136,7 @@ def planned_work(
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory())
             index = cleanup.enter_context(open_for_run(f"{scratch}/empty.sqlite"))
         plan = cleanup.enter_context(empty_plan())
-        router = Router(Models(settings.model), settings, is_dry=True)
+        router = Router(AvailableModels(settings.model), settings, is_dry=True)
         planner = Planner(plan, settings, router, report)
         roots = {
             s.collection.id: s.collection.root

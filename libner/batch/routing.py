@@ -13,7 +13,8 @@ from libner.documents import Document
 from libner.index import routes
 from libner.index.database import write_transaction
 from libner.index.holdings import KnownFile, folders_of
-from libner.tagger.choice import Models, Part
+from libner.tagger.availability import AvailableModels
+from libner.tagger.choice import Part
 from libner.tagger.stretches import find_languages
 
 
@@ -26,7 +27,9 @@ class Standing(NamedTuple):
 
 
 class Router:
-    def __init__(self, models: Models, settings: RunSettings, is_dry: bool = False) -> None:
+    def __init__(
+        self, models: AvailableModels, settings: RunSettings, is_dry: bool = False
+    ) -> None:
         self._models, self._all_languages = models, settings.tag_all_languages
         self._is_dry = is_dry
         self._places: dict[int, dict[str, bool]] = {}  # by collection: whether English only

@@ -5,14 +5,15 @@ from functools import cache
 from typing import Any
 
 from libner.names.spellings import spelling_of
-from libner.tagger.choice import Model, Models, Part, passages_of
+from libner.tagger.availability import AvailableModels
+from libner.tagger.choice import Model, Part, passages_of
 from libner.tagger.stretches import find_languages
 from libner.tagger.tagger import WordTagger, tag_passages
 from libner.tagger.text import join_passages
 
 
 def tag_one_text(
-    text: str, models: Models, load: Callable[[Model], WordTagger], by_language: bool
+    text: str, models: AvailableModels, load: Callable[[Model], WordTagger], by_language: bool
 ) -> list[dict[str, Any]]:
     """`by_language`, each part goes to the model that a run would give it; else to the named."""
     parts = models.parts(find_languages(text), None) if by_language else [Part(0, (), models.named)]
