@@ -20,6 +20,7 @@ _AT_ONCE = 2  # processes
 _SECONDS_TO_DRAW = _SECONDS_TO_WAIT = 30
 _BYTES_KEPT = 128 * 2**20
 _SECONDS_KEPT = 3600  # a remote image may change
+_SECONDS_SHUNNED = 300  # or asking again and again for one slow page would hold up all others
 _SIZES_KEPT = 50_000
 _LARGEST_DOWNLOAD = 50  # megabytes
 # A service may refuse to scale, and version 2 knows no "max".
@@ -42,7 +43,8 @@ class Pictures:
     def __init__(self, hosts: Sequence[str]) -> None:
         self._manners = Manners(10, _LARGEST_DOWNLOAD, 15, retries=0, allowed_hosts=tuple(hosts))
         self._turns, self._making = BoundedSemaphore(_AT_ONCE), Condition()
-        self._kept = TTLCache[Any, bytes](_BYTES_KEPT, _SECONDS_KEPT, getsizeof=len)
+        self._kept: TTLCache[Any, bytes] = TTLCache(_BYTES_KEPT, _SECONDS_KEPT, getsizeof=len)
+        self._too_slow: TTLCache[PageImage, bool] = TTLCache(_SIZES_KEPT, _SECONDS_SHUNNED)
         self._sizes, self._measuring = LRUCache[PageImage, Size](_SIZES_KEPT), Lock()
 
     @cachedmethod(lambda self: self._kept, condition=lambda self: self._making)
@@ -60,6 +62,9 @@ class Pictures:
         raise _failure(image, fault)
 
     def _run(self, image: PageImage, task: str, asked: Any) -> bytes:
+        with self._making:
+            if image in self._too_slow:
+                raise _failure(image, "it took too long a moment ago")
         sent = json.dumps(asked).encode() + b"\n" + (b"" if image.stamp else self._download(image))
         if not self._turns.acquire(timeout=_SECONDS_TO_WAIT):
             busy = "Many pages are being drawn: try again in a moment."
@@ -70,6 +75,8 @@ class Pictures:
                 command, input=sent, capture_output=True, timeout=_SECONDS_TO_DRAW
             )
         except subprocess.TimeoutExpired:
+            with self._making:
+                self._too_slow[image] = True
             raise _failure(image, f"it takes more than {_SECONDS_TO_DRAW} seconds") from None
         finally:
             self._turns.release()

@@ -53,7 +53,7 @@ def _counted(found: Matches, offset: int, is_chosen: bool) -> Answer:
 class _Reading:
     def __init__(self, visit: Visit, index: Connection) -> None:
         self.view = view = facsimile.view_of(visit, index)
-        self.answer = view.about | {"entities": view.names(), "parts": view.parts}
+        self.answer: Answer = view.about | {"entities": view.names(), "parts": view.parts}
         self.answer |= {"last_page": None, "matching_parts": [], "matches": None, "part": None}
         if not view.parts:
             return

@@ -129,7 +129,9 @@ def test_a_bad_or_slow_image_costs_only_itself(serve, sqlite_db, scans, monkeypa
     assert str(scans) in caplog.text and str(scans) not in refused.text
     with monkeypatch.context() as patch:
         patch.setattr("libner.web.pictures._SECONDS_TO_DRAW", 0)
-        assert site.get(f"{path}/2.jpg").status_code == 502
+        assert site.get(f"{path}/1.jpg").status_code == 502
+    assert site.get(f"{path}/1.jpg").status_code == 502
+    assert "too long a moment ago" in caplog.text
     picture(site.get(f"{path}/2.jpg"))
 
 
