@@ -53,7 +53,8 @@ def with_words_beginning(ways: Iterable[list[str]]) -> ColumnElement[bool]:
     """
     shown = func.replace(func.replace(func.lower(entities.c.name), "(", " "), "-", " ", type_=Text)
     near, tests = [], []
-    for first, *others in ways:
+    for starts in ways:
+        first, *others = sorted(starts, key=lambda start: len(start) == 1)  # initials find too many
         near.append(_beginning(first))
         further = (
             or_(*(one.like(f"% {start}%") for one in (entities.c.words, shown))) for start in others
