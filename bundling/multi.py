@@ -22,7 +22,7 @@ from libner.tagger.folder import build_model, load_tokenizer, save_model
 from libner.tagger.joint import JointModel
 from libner.tagger.tagger import WordParser
 from libner.training.batches import Flags, TrainingDocument, allowed_tags, epoch_batches
-from libner.training.loop import Trainer
+from libner.training.loop import Trainer, has_fast_bf16, training_device
 
 CONFIG = ModelConfig(
     "FacebookAI/xlm-roberta-base",
@@ -111,10 +111,11 @@ def _lessons(corpora: Path, parser: WordParser, random: Random) -> Iterator[Trai
 
 def _made_quick(model: JointModel) -> JointModel:
     """So few passes need no dropout in the encoder, and its fixed weights are rounded only once."""
+    is_bf16 = has_fast_bf16(training_device())
     for module in model.encoder.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0
-        elif isinstance(module, nn.Linear) and not module.weight.requires_grad:
+        elif isinstance(module, nn.Linear) and not module.weight.requires_grad and is_bf16:
             module.to(torch.bfloat16)
     return model
 
@@ -123,14 +124,12 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("corpora", type=Path)
     options.add_argument("out", type=Path)
-    options.add_argument("--steps", type=int, help="use only so many of the shuffled batches")
     given = options.parse_args()
     torch.manual_seed(0)
     files, random = fetch_encoder(CONFIG.encoder, CONFIG.revision), Random(0)
     parser = WordParser(CONFIG, load_tokenizer(files))
     lessons = list(_lessons(given.corpora, parser, random))
     batches = epoch_batches(lessons, parser.window_maker, CONFIG.window, _BATCH_PIECES, random)
-    batches = batches[: given.steps]
     given.out.mkdir(exist_ok=True)
     model, checkpoint = _made_quick(build_model(CONFIG, files)), given.out / "checkpoint"
     trainer = Trainer(model, _LEARNING_RATE, 0, checkpoint, output_pace=1)

@@ -22,7 +22,7 @@ _THREE_TYPES = frozenset({"PER", "LOC", "ORG"})
 
 class Source(NamedTuple):
     file: str
-    passes: float
+    passes: float  # over its documents; a fraction is a chance for each
     has_misc: bool = False
     is_ocr: bool = False  # its personal names may include titles, too
     misses_names: bool = False
@@ -33,28 +33,28 @@ class Source(NamedTuple):
 
 
 SOURCES = (
-    Source("germeval-de/train.conll", 2.5, has_misc=True),
-    Source("europeana-de/train.conll", 1.3, is_ocr=True, misses_names=True),
-    Source("newseye-de/train.conll", 2, is_ocr=True, misses_names=True),
-    Source("winer-fr/train.conll", 1.7),
-    Source("europeana-fr/train.conll", 1, is_ocr=True, misses_names=True),
-    Source("newseye-fr/train.conll", 3, is_ocr=True),
-    Source("ancora-es/train.conll", 3, has_misc=True),
-    Source("europarl-es/train.conll", 1.5, has_misc=True),
-    Source("europarl-it/train.conll", 3, has_misc=True),
-    Source("europeana-nl/train.conll", 2, is_ocr=True, misses_names=True),
-    Source("uner-bosque-pt/train.conll", 2),
-    Source("newseye-sv/train.conll", 3, is_ocr=True),
-    Source("uner-talbanken-sv/train.conll", 1),
-    Source("uner-ddt-da/train.conll", 1.5),
-    Source("turku-fi/train.conll", 1.5),
-    Source("newseye-fi/train.conll", 3, is_ocr=True),
-    Source("factrueval-ru/train.conll", 2.2),
-    Source("wikiner-ru/train.conll", 0.7, has_misc=True),
-    Source("uner-gsd-zh/train.text.jsonl", 2),
-    Source("conll2003/train.conll", 0.7, has_misc=True),
-    Source("wikigold/train.conll", 1, has_misc=True),
-    Source("litbank/train.conll", 0.7),
+    Source("germeval-de/train.conll", 1.0, has_misc=True),
+    Source("europeana-de/train.conll", 0.5, is_ocr=True, misses_names=True),
+    Source("newseye-de/train.conll", 0.8, is_ocr=True, misses_names=True),
+    Source("winer-fr/train.conll", 0.7),
+    Source("europeana-fr/train.conll", 0.4, is_ocr=True, misses_names=True),
+    Source("newseye-fr/train.conll", 1.2, is_ocr=True),
+    Source("ancora-es/train.conll", 1.2, has_misc=True),
+    Source("europarl-es/train.conll", 0.6, has_misc=True),
+    Source("europarl-it/train.conll", 1.2, has_misc=True),
+    Source("europeana-nl/train.conll", 0.8, is_ocr=True, misses_names=True),
+    Source("uner-bosque-pt/train.conll", 0.8),
+    Source("newseye-sv/train.conll", 1.2, is_ocr=True),
+    Source("uner-talbanken-sv/train.conll", 0.4),
+    Source("uner-ddt-da/train.conll", 0.6),
+    Source("turku-fi/train.conll", 0.8),
+    Source("newseye-fi/train.conll", 1.6, is_ocr=True),
+    Source("factrueval-ru/train.conll", 0.8),
+    Source("wikiner-ru/train.conll", 0.3, has_misc=True),
+    Source("uner-gsd-zh/train.text.jsonl", 1.7),
+    Source("conll2003/train.conll", 0.3, has_misc=True),
+    Source("wikigold/train.conll", 0.4, has_misc=True),
+    Source("litbank/train.conll", 0.3),
 )
 
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]”’»]+|['’](s|S|re|ve|ll|d|m)|n['’]t")

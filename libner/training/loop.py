@@ -46,7 +46,7 @@ def partial_label_loss(logits: Tensor, allowed: Tensor) -> Tensor:
     return (logits.logsumexp(dim=1) - possible.logsumexp(dim=1)).sum()
 
 
-def _has_fast_bf16(device: torch.device) -> bool:
+def has_fast_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -87,7 +87,7 @@ class Trainer:
         for name, module in list(model.named_modules()):
             if isinstance(module, nn.Dropout):
                 model.set_submodule(name, _ShardDropout(module.p))
-        if self.device.type == "cpu" and _has_fast_bf16(self.device):
+        if self.device.type == "cpu" and has_fast_bf16(self.device):
             model.encoder.set_attn_implementation("eager")  # the fused gradient is slow there
         self.steps_done = 0
         self.curve: list[CurvePoint] = []
@@ -143,7 +143,7 @@ class Trainer:
         """The shard's part of the batch's loss, followed by its gradients."""
         seed = (self._seed * 1_000_003 + self.steps_done) * _CPU_SHARDS + number
         _this_thread.generator = torch.Generator(self.device).manual_seed(seed)
-        with torch.autocast(self.device.type, torch.bfloat16, _has_fast_bf16(self.device)):
+        with torch.autocast(self.device.type, torch.bfloat16, has_fast_bf16(self.device)):
             logits = self.model(*collate([sample.window for sample in shard], self.device)).float()
         allowed = torch.from_numpy(np.concatenate([sample.allowed for sample in shard]))
         loss = partial_label_loss(logits, allowed.to(self.device)) / words
