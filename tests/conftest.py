@@ -30,6 +30,7 @@ ROOT = Path(__file__).parent.parent
 LONGEST_FIRST = [
     "test_cluster",
     "test_bundled_model",
+    "test_bundled_multi",
     "test_ray",
     "test_loop_of_corrections",
     "test_train",

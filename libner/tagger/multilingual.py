@@ -59,6 +59,7 @@ _OPENS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _WIDE_STOPS = frozenset("。！？｡")  # no space follows them
 _STOPS = _WIDE_STOPS | frozenset(".!?।؟۔։።")
 _AFTER_A_STOP = frozenset("\"'”’“»«)]」』）")
+_HONORIFICS = ("さん", "さま", "くん", "ちゃん")
 _CLOSERS = {
     marks[0]: frozenset(marks[1:])
     for marks in ("()", "（）", "«»", "»«", "„“”", "“”", '""', "「」", "『』", "《》")
@@ -121,8 +122,11 @@ def multilingual_cutter(tokenizer: Tokenizer) -> Cutter:
     return partial(multilingual_sentences, tokenizer=tokenizer)
 
 
-def with_closing_mark(words: Sequence[Word], first: int, last: int) -> int:
-    """The last word of a name such as `Banca d'Italia (Roma)` or `завод «Серп и Молот»`."""
+def last_word_of_name(words: Sequence[Word], first: int, last: int) -> int:
+    """A name closes its quotation, as in `завод «Серп»`, and has no Japanese honorific."""
+    for at in range(first + 1, last + 1):
+        if words[at].text.startswith(_HONORIFICS):
+            return at - 1
     following = words[last + 1].text if last + 1 < len(words) else ""
     inside = [word.text for word in words[first : last + 1]]
     marks = [text for text in inside if text == following or following in _CLOSERS.get(text, ())]

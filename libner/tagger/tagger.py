@@ -10,7 +10,7 @@ from libner.documents import Mention
 from libner.errors import LibnerError
 from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode, nearest
-from libner.tagger.multilingual import is_unspaced, multilingual_cutter, with_closing_mark
+from libner.tagger.multilingual import is_unspaced, last_word_of_name, multilingual_cutter
 from libner.tagger.parser import load_pipeline, parse
 from libner.tagger.text import (
     Cutter,
@@ -162,7 +162,7 @@ def _mentions(words: list[Word], spans: list[Span], multilingual: bool) -> Itera
         characters = [c for word in inside for c in word.text if c.isalnum()]
         is_word = len(characters) > 1
         if multilingual:
-            end = words[with_closing_mark(words, span.start + first, span.start + last)].end
+            end = words[last_word_of_name(words, span.start + first, span.start + last)].end
             is_word |= is_unspaced(characters[0])  # 美 is America
         if is_word and any(map(str.isalpha, characters)) and end - start <= _LONGEST:
             yield Mention(start, end, span.type, round(span.score, 4))
