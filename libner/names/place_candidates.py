@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from rapidfuzz.distance import Hamming
+
 from libner.documents import Mention, Metadata
 from libner.languages import may_be_english
 from libner.names import place_authorities as own
@@ -26,6 +28,7 @@ from libner.names.referents import Referent
 
 # Each multiplies a candidate's chance.
 _FORMS = {Form.USUAL: 1.0, Form.OTHER: 0.1, Form.LOOSE: 0.03, Form.FORGOTTEN: 0.005}
+_RESPELT = 0.7  # for `Form.OTHER`, if it is the usual name but for a letter
 _TRANSLATED = 0.5  # for `Form.OTHER`, in a document that is not in English
 _NOT_YET = 0.2  # for a town that grew late, before 1920; twice over before 1850
 _OVER_THE_BORDER = 0.01
@@ -111,6 +114,11 @@ def _grew_late(place: Place) -> bool:
     return is_obscure and (is_west or is_florida or is_australasian)
 
 
+def _is_respelt(name: str, usual: str) -> bool:
+    """As Balaclava is of Balaklava. Short names differ by a letter by chance."""
+    return len(name) == len(usual) > 7 and Hamming.distance(name.lower(), usual.lower()) == 1
+
+
 def _from_gazetteer(wording: Wording, metadata: Metadata, is_qualified: bool) -> list[Candidate]:
     # Salem is an old name of Jerusalem, but too many towns have it as their own.
     owners = sum(form == Form.USUAL and one.population >= 5000 for one, form in wording.namesakes)
@@ -121,6 +129,8 @@ def _from_gazetteer(wording: Wording, metadata: Metadata, is_qualified: bool) ->
     found = []
     for place, form in wording.namesakes:
         fit = other / (1 + owners) ** 2 if form == Form.OTHER else _FORMS[form]
+        if form == Form.OTHER and _is_respelt(wording.name, place.name):
+            fit = _RESPELT
         if not_yet < 1 and _grew_late(place):
             fit *= not_yet
         if is_common_word:

@@ -174,6 +174,12 @@ def test_a_doubtful_place_has_ranked_candidates():
     assert not clues
 
 
+def test_a_name_that_is_spelt_a_letter_otherwise_rivals_its_exact_namesakes():
+    assert first("{Balaclava} in the {Crimea}").name == "Balaklava"
+    rivalled = first("{Balaclava} is far from her {Jamaica}, and near {Russia}'s {Crimea}")
+    assert rivalled.name == "Balaklava"
+
+
 def test_a_uri_from_the_file_is_evidence():
     verdicts, _ = identify(f"{{The town|{PARIS_TEXAS}}} lies west of {{Clarksville}}.")
     assert verdicts[0] is None
