@@ -8,6 +8,7 @@ CORPORA holds topres19th/ and conll2003/. Steps whose files are in FOLDER are no
 import argparse
 import json
 import sys
+import tempfile
 import time
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -17,6 +18,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks.peers.prose import labelled_texts
+from benchmarks.peers.scorer import Found, accuracy, by_letters, pair
 from benchmarks.steps import kept, libner, markdown_table
 
 SENTENCES, SEED = 300, 0
@@ -82,7 +85,7 @@ def chosen(corpus: Path, gold: list[list[Sentence]], folder: Path) -> list[Place
     libner("annotate", collection, "--db", db, "--json")
     texts = {int(d["record"]): d["text"] for d in json_lines(libner("export", "--db", db))}
     places: set[Place] = set()
-    count, options = 0, ("--db", db, "--type", "LOC", "--format", "doccano")
+    count, options = 0, ("--db", db, "--doubtful", "--type", "LOC", "--format", "doccano")
     while len(places) < SENTENCES:  # two choices may be parts of one of the corpus's sentences
         count += SENTENCES - len(places)
         items = json_lines(libner("to-label", *options, "--count", count))
@@ -104,6 +107,24 @@ def train(file: Path, model: Path) -> str:
     began = time.monotonic()
     report = json.loads(libner("train", "--train", file, "--out", model, "--json"))
     return json.dumps({"minutes": (time.monotonic() - began) / 60, "report": report})
+
+
+def on_running_text(file: Path, model: str) -> str:
+    """The strict F1 of the whole product, from files to the index."""
+    texts, golds = zip(*labelled_texts(file), strict=True)
+    with tempfile.TemporaryDirectory() as folder:
+        collection, db = Path(folder, "collection"), Path(folder, "index.sqlite")
+        collection.mkdir()
+        for number, text in enumerate(texts):
+            (collection / f"{number}.txt").write_text(text, encoding="utf-8")
+        libner("annotate", collection, "--db", db, "--model", model, "--workers", 0)
+        exported = json_lines(libner("export", "--db", db))
+    pairs = []
+    for document in exported:
+        spans = [(one["start"], one["end"], one["type"]) for one in document["mentions"]]
+        found = Found(*by_letters(document["text"], spans))
+        pairs.append(pair(golds[int(Path(document["path"]).stem)], found, ["LOC"]))
+    return f"{accuracy(pairs, 'strict').f1:.1f}"
 
 
 def strict_f1(scores: dict[str, Any]) -> float:
@@ -140,6 +161,8 @@ def main() -> None:
             run = partial(train, folder / f"{name}.conll", Path(model))
             minutes = json.loads(kept(folder / f"{name}.training.json", run))["minutes"]
             cells = [f"{SENTENCES} {name}", *(f"{n:,}" for n in sizes[name]), f"{minutes:.1f}"]
+        run = partial(on_running_text, corpus / f"{asked.split}.text.jsonl", model)
+        cells.append(kept(folder / f"{name}.running.{asked.split}.txt", run))
         for other in SCORED_ON:
             file = asked.corpora / other / f"{asked.split}.conll"
             run = partial(libner, "evaluate", file, "--model", model, "--json")
@@ -147,7 +170,7 @@ def main() -> None:
             cells.append(f"{strict_f1(scores):.1f}")
         rows.append(cells)
     scored = [f"{name} {asked.split}" for name in SCORED_ON]
-    print(markdown_table(["Model", "Words", "Places", "Minutes", *scored], rows))
+    print(markdown_table(["Model", "Words", "Places", "Minutes", "Running text", *scored], rows))
 
 
 if __name__ == "__main__":
