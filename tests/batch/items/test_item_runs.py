@@ -239,7 +239,10 @@ def test_any_history_of_items_ends_like_a_first_run(libner, sqlite_db, item, run
         assert not run(sqlite_db).keys() - {"unchanged", "skipped"}
     extracted = map(json.loads, libner("extract", item.parent).stdout.splitlines())
     indexed = {one["path"]: one for one in libner.export(sqlite_db)}
-    assert all(one.items() <= indexed.pop(one["path"]).items() for one in extracted)
+    for one in extracted:
+        stored = indexed.pop(one["path"])
+        one["language"] = one["language"] or stored["language"]  # only a run identifies it
+        assert one.items() <= stored.items()
     assert not indexed
 
 

@@ -176,6 +176,7 @@ def test_two_models_give_the_same_on_ray_as_in_process(
     monkeypatch.setattr(choice, "find_multilingual", lambda: multi)
     monkeypatch.setattr(choice, "BUNDLED_MODELS", english.parent)
     monkeypatch.setattr(choice, "languages_of", lambda _: ("en",))
+    monkeypatch.setattr("libner._api.DEFAULT_MODEL", english)
     folder.mkdir()
     for number, text in enumerate([ENGLISH, GERMAN, ENGLISH, f"{ENGLISH}\n\n{FRENCH}"]):
         (folder / f"{number}.txt").write_text(f"{text} {number}")
