@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, func, select
+from sqlalchemy import Connection, Row, Select, case, func, select
 
 from libner.exports.conll import cutter_of, is_untagged, with_mentions
 from libner.index import routes
@@ -49,7 +49,7 @@ _SLOTS = 1 + case(
     (documents.c.routes.is_(None), documents.c.words // _WORDS_PER_SLOT),
     else_=func.coalesce(_LENGTH, 0) // _CHARACTERS_PER_SLOT,
 )
-_DOCUMENT = (
+_DOCUMENT: Select[Any] = (
     select(
         *documents.c["id", "public_id", "text_digest", "model", "record", "routes"],
         collections.c.name.label("collection"),
@@ -151,14 +151,12 @@ class Population:
         self.untagged = 0
         listed = select(*documents.c["id", "model", "routes", "language"], _SLOTS)
         listed = listed.where(*self._admitted).order_by(documents.c.id)
-        for key, model, stored, language, slots in connection.execute(
-            listed.execution_options(yield_per=10_000)
-        ):
-            if is_untagged(model, stored, language):
+        for row in connection.execute(listed.execution_options(yield_per=10_000)):
+            if is_untagged(row.model, row.routes, row.language):
                 self.untagged += 1
             else:
-                self._ids.append(key)
-                self._firsts.append(self._firsts[-1] + slots)
+                self._ids.append(row.id)
+                self._firsts.append(self._firsts[-1] + row[-1])
 
     def _in_slot(self, connection: Connection, number: int) -> list[Sentence]:
         at = bisect_right(self._firsts, number) - 1
