@@ -1,5 +1,6 @@
 """The command group, and the one place where errors become messages and exit codes."""
 
+import gc
 import os
 import re
 import signal
@@ -61,7 +62,11 @@ def libner() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, a fifth of a short command goes to looking for garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever cron's locale
-    libner(prog_name="libner")
+    try:
+        libner(prog_name="libner")
+    finally:
+        gc.freeze()  # or Python would search it all once more as it ends
