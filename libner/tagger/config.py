@@ -45,6 +45,7 @@ class ModelConfig:
     common_words: tuple[str, ...] = field(default=(), repr=False)  # for the gate; none: no gate
     languages: tuple[str, ...] = ()  # ISO 639 codes, or ANY_LANGUAGE; none: it does not say
     multilingual_words: bool = False  # False: text is cut, and names are mended, as English
+    english_rules: bool = False  # old print is respelt, and mentions are revised by rule
 
     @property
     def has_encoder(self) -> bool:
