@@ -12,6 +12,8 @@ from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode, nearest
 from libner.tagger.multilingual import is_unspaced, last_word_of_name, multilingual_cutter
 from libner.tagger.parser import load_pipeline, parse
+from libner.tagger.respelling import ENGLISH_CUTTERS, respelt_sentences
+from libner.tagger.revision import revised
 from libner.tagger.text import (
     Cutter,
     Word,
@@ -76,8 +78,9 @@ class WordParser:
         self.pipeline = (pipeline or load_pipeline(config.parser)) if config.needs_parse else None
         self.window_maker = WindowMaker(tokenizer, config)
         self.gate = Gate(config.common_words)
+        english = respelt_sentences if config.english_rules else english_sentences
         self.cutter: Cutter = (
-            multilingual_cutter(tokenizer) if config.multilingual_words else english_sentences
+            multilingual_cutter(tokenizer) if config.multilingual_words else english
         )
 
     def parsed(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
@@ -183,11 +186,12 @@ def find_mentions(
 ) -> list[list[Mention]]:
     cut = [split_paragraphs(text, cutter) for text in passages]
     found = find_spans(list(map(_spellings, cut)))
-    multilingual = cutter is not english_sentences
-    return [
+    multilingual = cutter not in ENGLISH_CUTTERS
+    mentions = [
         list(_mentions([word for p in passage for s in p for word in s], spans, multilingual))
         for passage, spans in zip(cut, found, strict=True)
     ]
+    return list(map(revised, passages, mentions)) if cutter is respelt_sentences else mentions
 
 
 def tag_passages(tagger: WordTagger, passages: Sequence[str]) -> list[list[Mention]]:
