@@ -46,6 +46,7 @@ class ModelConfig:
     languages: tuple[str, ...] = ()  # ISO 639 codes, or ANY_LANGUAGE; none: it does not say
     multilingual_words: bool = False  # False: text is cut, and names are mended, as English
     english_rules: bool = False  # old print is respelt, and mentions are revised by rule
+    linear_attention: bool = False  # False: deltas and int8 miss XLNet's attention
 
     @property
     def has_encoder(self) -> bool:

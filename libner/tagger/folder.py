@@ -16,6 +16,7 @@ from libner.tagger.config import WEIGHTS_FILE, ModelConfig, read_config, write_c
 from libner.tagger.download import fetch_encoder
 from libner.tagger.joint import JointModel
 from libner.tagger.vocabulary import fits
+from libner.tagger.xlnet import make_attention_linear
 
 _SCALE = 2.0
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
@@ -78,9 +79,11 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
-def _drop_pooler(encoder: Any) -> None:
+def _refit(encoder: Any, config: ModelConfig) -> None:
     if getattr(encoder, "pooler", None) is not None:
         encoder.pooler = None
+    if config.linear_attention:
+        make_attention_linear(encoder)
 
 
 def blank_model(config: ModelConfig, encoder_settings: dict[str, Any]) -> JointModel:
@@ -89,7 +92,7 @@ def blank_model(config: ModelConfig, encoder_settings: dict[str, Any]) -> JointM
     encoder = transformers.AutoModel.from_config(
         transformers.AutoConfig.for_model(**encoder_settings), dtype=torch.float32
     )
-    _drop_pooler(encoder)
+    _refit(encoder, config)
     return JointModel(encoder, config).eval().requires_grad_(False)
 
 
@@ -111,7 +114,7 @@ def build_model(config: ModelConfig, encoder_files: Path) -> JointModel:
             f"{encoder_files} holds no whole transformers encoder: "
             "restore it, or delete it if it is a download."
         ) from error
-    _drop_pooler(encoder)
+    _refit(encoder, config)
     if not config.has_encoder:
         encoder.requires_grad_(False)
     elif config.lora_rank:

@@ -61,7 +61,7 @@ def _from_encoder(settings: TrainingSettings, types: Set[str]) -> Start:
     if vectors:
         shape |= {"vocabulary": tuple(vectors), "vector_width": len(next(iter(vectors.values())))}
     encoder, commit = (OWN_ENCODER, None) if local else (name, files.name)
-    config = ModelConfig(encoder, commit, tuple(sorted(types)), **shape)
+    config = ModelConfig(encoder, commit, tuple(sorted(types)), linear_attention=True, **shape)
     model = build_model(config, files)
     if model.graph and model.graph.vectors is not None:
         model.graph.vectors[1:] = torch.from_numpy(np.stack(list(vectors.values())))
