@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from typing import Any
 
 from sqlalchemy import (
@@ -20,7 +21,6 @@ from sqlalchemy import (
     literal,
     select,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 
 
 def is_postgres(connection: Connection) -> bool:
@@ -108,7 +108,7 @@ def add_to(
 def upsert(connection: Connection, table: Table, key: str, rows: Sequence[dict[str, Any]]) -> None:
     """Insert rows, or overwrite the given columns of those whose `key` is taken."""
     if rows:
-        statement = (postgresql.insert if is_postgres(connection) else sqlite.insert)(table)
+        statement = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
         changes = {name: statement.excluded[name] for name in rows[0] if name != key}
         overwriting = statement.on_conflict_do_update(index_elements=[key], set_=changes)
         connection.execute(overwriting, rows)

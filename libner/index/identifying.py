@@ -2,20 +2,15 @@
 
 The writer identifies each new document by the evidence so far. This stage then looks again at those
 for which the evidence has changed, so the result does not depend on the order of arrival.
+A night with nothing due should be quick, so the linkers are imported only where they are needed.
 """
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select
 
 from libner.index import evidence
-from libner.index.corrections import addresses
-from libner.index.corrections.correction import Correction
-from libner.index.corrections.rules import Key
 from libner.index.database import write_transaction
-from libner.index.entities import describe_all, describe_bearers, vanished
-from libner.index.entity_ids import hand_over, ids_of, own_id
 from libner.index.evidence import Cause
 from libner.index.tables import corrections, documents, due_documents, entities, linker_version
 from libner.names.evidence import LINKER_VERSION
@@ -25,6 +20,8 @@ _DOCUMENTS_AT_A_TIME = 500
 
 def reconsider_all(connection: Connection) -> None:
     """Call it in the transaction that changes the authority records."""
+    from libner.index.entities import describe_all
+
     evidence.mark_due(connection, select(documents.c.id), Cause.AUTHORITIES)
     is_linked_by_curator = entities.c.authority.is_not(None) & entities.c.identity.is_(None)
     describe_all(connection, is_linked_by_curator)
@@ -38,26 +35,12 @@ def _follow_new_linkers(connection: Connection) -> None:
             evidence.mark_due(connection, select(documents.c.id), Cause.EVIDENCE)
 
 
-def _follow(connection: Connection, changed: Mapping[int, Correction]) -> None:
-    from libner.index.corrections.history import follow_addresses
+def _bind_corrections(connection: Connection) -> bool:
+    if not connection.scalar(select(exists().select_from(corrections))):
+        return False
+    from libner.index.succession import bind_corrections
 
-    follow_addresses(connection, changed)
-
-
-def _pass_on(connection: Connection, moved: Counter[tuple[Key, Key]], heirs: set[Key]) -> None:
-    """An identity that is no more leaves its id and corrections to the one with its mentions."""
-    parts = set(connection.scalars(select(corrections.c.part).where(corrections.c.part > "")))
-    gone = vanished(connection, {old for old, _ in moved if old[1] not in parts})
-    ids = ids_of(connection, gone)
-    successors: dict[Key, Key] = {}
-    # An id that was inherited goes back to its first owner, if that one returns.
-    for old, new in sorted(moved, key=lambda p: (ids.get(p[0]) != own_id(p[1]), -moved[p], p)):
-        if old in gone:
-            successors.setdefault(old, new)
-    if successors:
-        hand_over(connection, successors, heirs)
-        _follow(connection, addresses.passed_on(connection, successors))
-        describe_bearers(connection, {key for _, key in successors.values()})
+    return bind_corrections(connection)
 
 
 def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False) -> int:
@@ -66,20 +49,19 @@ def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False
     due = select(due_documents.c.document_id).order_by(due_documents.c.document_id)
     # An authority file only says who a name is, so its entity keeps its id.
     keeps_ids = connection.scalar(due.where(due_documents.c.cause == Cause.AUTHORITIES).limit(1))
-    changed, heirs = set[int](), set[Key]()
+    changed, heirs = set[int](), set[tuple[str, str]]()
     while not is_late():
         with write_transaction(connection):
             if ids := set(connection.scalars(due.limit(_DOCUMENTS_AT_A_TIME))):
-                from libner.index.mentions import batches, rewrite  # it loads the linkers
+                from libner.index.mentions import batches, rewrite
+                from libner.index.succession import pass_on
 
                 done = rewrite(connection, next(batches(connection, ids)), identify_all=True)
                 changed |= done.documents
                 heirs |= done.new_nodes if keeps_ids else set()
-                _pass_on(connection, done.moved, heirs)
+                pass_on(connection, done.moved, heirs)
             elif topics := evidence.unsettled_topics(connection):
                 evidence.settle(connection, topics)
-            elif bound := addresses.newly_bound(connection):
-                _follow(connection, bound)
-            else:
+            elif not _bind_corrections(connection):
                 break
     return len(changed)

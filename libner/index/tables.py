@@ -43,7 +43,8 @@ restricted_marks = Table(
 
 
 def _index_where(name: str, condition: str, *columns: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+    """The migrations make it partial on Postgres too. To say so here would load that dialect."""
+    return Index(name, *columns, sqlite_where=text(condition))
 
 
 def _index_where_set(name: str, column: str, condition: str = "") -> Index:
@@ -52,8 +53,7 @@ def _index_where_set(name: str, column: str, condition: str = "") -> Index:
 
 
 def _sparse_index(table: str, column: str) -> Index:
-    given = text(f"{column} IS NOT NULL")
-    return Index(f"{table}_by_{column}", column, sqlite_where=given, postgresql_where=given)
+    return _index_where_set(f"{table}_by_{column}", column)
 
 
 def _id_column() -> Column[int]:
