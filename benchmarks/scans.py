@@ -78,6 +78,15 @@ def timed(work: Callable[[], object]) -> float:
     return seconds
 
 
+def time_of_text(db: str, folder: Path, options: list[str]) -> float:
+    folder.mkdir()
+    for number, line in enumerate(
+        output_of(LIBNER, "export", "--db", db, "--format", "jsonl").splitlines()
+    ):
+        (folder / f"{number}.txt").write_text(json.loads(line)["text"], "utf-8")
+    return timed(lambda: output_of(LIBNER, "annotate", folder, "--db", f"{folder}.db", *options))
+
+
 def compare_times(samples: dict[Path, str], pages: int, options: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cpu_count()) as threads:
         folder, sheet = Path(scratch, "scans"), Path(scratch, "sheet.csv")
@@ -94,6 +103,10 @@ def compare_times(samples: dict[Path, str], pages: int, options: list[str]) -> N
         reports = []
         ours = timed(lambda: reports.append(output_of(*command, "--ocr", "--json", *options)))
         print(f"\nRatio: {ours / theirs:.2f}; pages read: {json.loads(reports[0])['ocr_pages']}")
+
+        print("The same text, given as text: ", end="")
+        tagging = time_of_text(f"{scratch}/index", Path(scratch, "texts"), options)
+        print(f"\nRatio without that: {(ours - tagging) / theirs:.2f}")
 
 
 def main() -> None:

@@ -62,7 +62,7 @@ def libner() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # by default, a fifth of a short command goes to looking for garbage
+    gc.set_threshold(250_000)  # by default, a fifth of a short command goes to looking for garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever cron's locale
