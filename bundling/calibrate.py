@@ -34,6 +34,8 @@ def main() -> None:
     asked = parser.parse_args()
     dev = [text for text in read_material(asked.material)[0] if not text.weight]
     tagger = open_tagger(str(asked.model), "auto", print)
+    if tagger.passage_graph:
+        raise SystemExit("A passage graph reads the output layer; bundling.graph calibrates both.")
     temperature = best_temperature(dev, [logits_of(tagger, tagger.gate, text) for text in dev])
     tensors = load_file(asked.model / WEIGHTS_FILE)
     scaled = {name: tensors[name] / temperature for name in ("output.weight", "output.bias")}

@@ -21,10 +21,15 @@ def _listed(provider: type, prefix: str) -> list[str]:
     return sorted(n for n in names if isinstance(n, str) and regex.fullmatch(_WORD, n))
 
 
+def people_of(locale: str) -> tuple[list[str], list[str]]:
+    """Given names and surnames."""
+    provider = importlib.import_module(f"{person.__name__}.{locale}").Provider
+    return _listed(provider, "first_"), _listed(provider, "last_")
+
+
 def _people() -> Iterator[tuple[list[str], list[str]]]:
     for locale in pkgutil.iter_modules(person.__path__):
-        provider = importlib.import_module(f"{person.__name__}.{locale.name}").Provider
-        given, family = _listed(provider, "first_"), _listed(provider, "last_")
+        given, family = people_of(locale.name)
         if min(len(given), len(family)) >= _FEWEST:
             yield given, family
 

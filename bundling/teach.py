@@ -27,7 +27,8 @@ def logits_of(tagger: WordTagger, gate: Gate, text: Text) -> Floats:
     logits[:, 0] = _NO_NAME
     if passed := list(compress(text.sentences, passes)):
         rows = np.repeat(passes, [len(sentence.words) for sentence in text.sentences])
-        logits[rows] = tagger.backend(tagger.window_maker.windows(passed, tagger.config.window))
+        own = tagger.backend(tagger.window_maker.windows(passed, tagger.config.window))
+        logits[rows] = tagger.joined([sentence.words for sentence in passed], own)
     return logits
 
 

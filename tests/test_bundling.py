@@ -1,15 +1,24 @@
+from dataclasses import replace
 from random import Random
 
 import numpy as np
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import save
 
 from bundling import calibrate, distil, teach
 from bundling.common_words import common_words
+from bundling.graph.disguise import StandIns, disguised
+from bundling.graph.encoded import Encoded
+from bundling.graph.fitting import Design, Output, corrected, fitted, graph_of
+from bundling.graph.notices import column
 from bundling.material import TYPES, Names, Text, read_material, spans_in, write_material
 from bundling.variation import varied
-from libner.tagger.decoding import Span
+from libner.tagger.config import find_model, read_config
+from libner.tagger.decoding import Span, log_shares
 from libner.tagger.folder import load_model
+from libner.tagger.passage_graph import PassageGraph
 from libner.tagger.windows import Sentence
 
 NAMES = Names([(["Amara"], ["Okafor"])], [["Enugu", "Port Harcourt"]], ["Ghana", "Turkey"])
@@ -57,3 +66,34 @@ def test_the_recipe_makes_a_model_that_loads(tiny_xlnet, tmp_path, monkeypatch):
     monkeypatch.setattr("libner.tagger.folder.fetch_encoder", lambda *_: tiny_xlnet)
     model, _ = load_model(out)
     assert model.piece_shapes.weight.abs().sum() > 0
+
+
+STAND_INS = StandIns(["Amara", "Ngozi"], ["Okafor", "Adeyemi"], ["Enugu", "Port Harcourt"])
+
+
+@settings(max_examples=100)
+@given(st.integers(0, 10**6))
+def test_a_disguise_keeps_each_label_on_its_name(seed):
+    plain = column(STAND_INS, Random(seed))
+    changed = disguised(plain, STAND_INS, Random(seed))
+    assert not set("{}[]|") & set(plain.text)
+    assert [name.type for name in changed.names] == [name.type for name in plain.names]
+    for name in changed.names:
+        assert changed.text[name.start].isalnum()
+        assert not changed.text[name.end : name.end + 1].isalnum()
+
+
+def test_the_graph_that_is_fitted_is_the_graph_that_tags():
+    random, config = np.random.default_rng(0), read_config(find_model("fast"))
+    words = ["Mary", "Seacole", ",", "SEACOLE", "left", "New", "York", "and", "Seacolc"]
+    allowed = np.eye(9, dtype=bool)[[7, 8, 0, 7, 0, 1, 2, 0, 7]]
+    states = random.normal(size=(9, 9)).astype(np.float16)
+    passage = Encoded(0, "", [words], states, np.empty((2, 0), int), allowed)
+    output = Output(np.eye(9, dtype=np.float32), np.zeros(9, np.float32))
+    graphs, design = [graph_of(passage, output, config.common_words, None)], Design(epochs=150)
+    weights = fitted(graphs, design, seed=0)
+    [learned] = corrected(graphs, weights, design)
+    file = save(weights | {"temperature": torch.ones(1)})
+    tagged = PassageGraph(replace(config, passage_graph=file))([words], graphs[0].logits)
+    assert (learned.argmax(axis=1) == allowed.argmax(axis=1)).all()
+    assert np.allclose(log_shares(tagged), log_shares(learned), atol=1e-3)

@@ -11,6 +11,7 @@ FORMAT_VERSION = 3
 TAGGER_VERSION = 2  # raise it when the same model would find other mentions in the same text
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
+PASSAGE_GRAPH_FILE = "graph.safetensors"
 CARD_FILE = "CARD.md"
 DEFAULT_MODEL = "base"
 MULTILINGUAL_MODEL = "multi"
@@ -36,6 +37,7 @@ class ModelConfig:
     branches: str = "joint"
     # rich: also labels, edges between repeats, and skip connections
     # nearby: those last two, and edges between neighbours in place of a parse
+    # passage: no graph within a window; the graph branch is `passage_graph`
     arcs: str = "parse"
     context: bool = True  # False: the encoder sees one sentence at a time
     vector_width: int = 0  # of static word vectors; 0: the encoder's input embeddings serve
@@ -47,6 +49,8 @@ class ModelConfig:
     multilingual_words: bool = False  # False: text is cut, and names are mended, as English
     english_rules: bool = False  # old print is respelt, and mentions are revised by rule
     linear_attention: bool = False  # False: deltas and int8 miss XLNet's attention
+    passage_graph: bytes = field(default=b"", repr=False)  # its file, whose digest the JSON holds
+    known_names: bytes = field(default=b"", repr=False)  # a run's, for that graph; never written
 
     @property
     def has_encoder(self) -> bool:
@@ -54,7 +58,8 @@ class ModelConfig:
 
     @property
     def has_graph(self) -> bool:
-        return self.branches != "encoder"
+        """Within a window, as a part of the network."""
+        return self.branches != "encoder" and self.arcs != "passage"
 
     @property
     def needs_parse(self) -> bool:
@@ -70,8 +75,24 @@ class ModelConfig:
         return ["O", *(f"{edge}-{kind}" for kind in self.types for edge in "BI")]
 
 
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16] if content else ""
+
+
 def write_config(config: ModelConfig, folder: Path) -> None:
-    (folder / CONFIG_FILE).write_text(json.dumps(asdict(config), indent=2) + "\n", "utf-8")
+    if config.passage_graph:
+        (folder / PASSAGE_GRAPH_FILE).write_bytes(config.passage_graph)
+    fields = asdict(config) | {"passage_graph": _digest(config.passage_graph)}
+    del fields["known_names"]
+    (folder / CONFIG_FILE).write_text(json.dumps(fields, indent=2) + "\n", "utf-8")
+
+
+def _passage_graph(folder: Path, digest: str) -> bytes:
+    path = folder / PASSAGE_GRAPH_FILE
+    content = path.read_bytes() if digest and path.is_file() else b""
+    if _digest(content) != digest:
+        raise LibnerError(f"{path} is missing, damaged or belongs to another model: restore it.")
+    return content
 
 
 def read_config(folder: Path) -> ModelConfig:
@@ -82,6 +103,7 @@ def read_config(folder: Path) -> ModelConfig:
         fields["types"] = tuple(fields["types"])
         for name in ("vocabulary", "routes", "common_words", "languages"):
             fields[name] = tuple(fields.get(name, ()))
+        fields["passage_graph"] = _passage_graph(folder, fields.get("passage_graph", ""))
         return ModelConfig(**fields)
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise LibnerError(

@@ -55,10 +55,15 @@ def _best_tags(scores: Floats, opens_block: Sequence[bool]) -> NDArray[np.intp]:
     return tags
 
 
+def log_shares(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    scores: Floats = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return scores
+
+
 def decode(logits: Floats, opens_block: Sequence[bool], types: Sequence[str]) -> list[Span]:
     """A span's score is the probability of the least certain of its words' tags."""
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    scores = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    scores = log_shares(logits)
     spans: list[Span] = []
     tags = _best_tags(scores, opens_block)
     for at in np.flatnonzero(tags).tolist():

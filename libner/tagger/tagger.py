@@ -12,6 +12,7 @@ from libner.tagger.config import ModelConfig
 from libner.tagger.decoding import Floats, Span, decode, nearest
 from libner.tagger.multilingual import is_unspaced, last_word_of_name, multilingual_cutter
 from libner.tagger.parser import load_pipeline, parse
+from libner.tagger.passage_graph import PassageGraph
 from libner.tagger.respelling import ENGLISH_CUTTERS, respelt_sentences
 from libner.tagger.revision import revised
 from libner.tagger.text import (
@@ -78,6 +79,7 @@ class WordParser:
         self.pipeline = (pipeline or load_pipeline(config.parser)) if config.needs_parse else None
         self.window_maker = WindowMaker(tokenizer, config)
         self.gate = Gate(config.common_words)
+        self.passage_graph = PassageGraph(config) if config.passage_graph else None
         english = respelt_sentences if config.english_rules else english_sentences
         self.cutter: Cutter = (
             multilingual_cutter(tokenizer) if config.multilingual_words else english
@@ -103,16 +105,26 @@ class WordParser:
         """`logits` are those of the passages' `windows`."""
         found, start = [], 0
         for passage in passages:
-            places, opens = self._passed_words(passage)
+            sentences, places, opens = self._passed_words(passage)
             own = logits[start : (start := start + len(places))]
-            spans = decode(self._routed(passage, own), opens, self.config.types) if places else []
+            spans = []
+            if places:
+                scores = self.joined(sentences, self._routed(passage, own))
+                spans = decode(scores, opens, self.config.types)
             found.append(
                 [s._replace(start=places[s.start], end=places[s.end - 1] + 1) for s in spans]
             )
         return found
 
-    def _passed_words(self, passage: Passage) -> tuple[list[int], list[bool]]:
-        """Each one's place in the passage, and whether a break that no name spans is before it."""
+    def joined(self, sentences: Paragraph, logits: Floats) -> Floats:
+        """The logits of a passage's sentences, with what its graph adds to the network's."""
+        if self.passage_graph is None:
+            return logits
+        return self.passage_graph([list(map(plain, words)) for words in sentences], logits)
+
+    def _passed_words(self, passage: Passage) -> tuple[Paragraph, list[int], list[bool]]:
+        """By sentence; each one's place; and whether a break that no name spans is before it."""
+        sentences = []
         places: list[int] = []
         opens: list[bool] = []
         at = 0
@@ -121,10 +133,11 @@ class WordParser:
             for words in paragraph:
                 passes = self.gate.passes(words)
                 if passes:
+                    sentences.append(words)
                     places += range(at, at + len(words))
                     opens += [after_break] + [False] * (len(words) - 1)
                 at, after_break = at + len(words), not passes
-        return places, opens
+        return sentences, places, opens
 
     def _routed(self, passage: Passage, logits: Floats) -> Floats:
         """Clusters share all but the output layer, so the network scores a word for each."""

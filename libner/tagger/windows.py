@@ -50,7 +50,7 @@ def calm_capitals(words: Sequence[str]) -> list[str]:
     ]
 
 
-def _shape(word: str, opens_sentence: bool) -> int:
+def word_shape(word: str, opens_sentence: bool) -> int:
     """A number below SHAPES that keeps the case which `calm_capitals` takes away."""
     if word[0].isdigit():
         kind = 0
@@ -150,7 +150,7 @@ class WindowMaker:
     def _stretches(self, sentence: Sentence, room: int) -> list[_Stretch]:
         words = sentence.words
         pieces = [self._pieces_of(word[:_LONGEST_WORD]) for word in calm_capitals(words)]
-        shapes = [_shape(word, at == 0) for at, word in enumerate(words)]
+        shapes = [word_shape(word, at == 0) for at, word in enumerate(words)]
         cuts, size = [0], 0
         for at, word_pieces in enumerate(pieces):
             if size + len(word_pieces) >= room:
@@ -189,7 +189,7 @@ class WindowMaker:
         words = [word for stretch in stretches for word in stretch.words]
         known = self._vector_rows
         rows = [known.get(word) or known.get(word.lower(), 0) for word in words]
-        arcs = [] if self._config.arcs == "none" else _parse_arcs(stretches)
+        arcs = [] if self._config.arcs in ("none", "passage") else _parse_arcs(stretches)
         if self._config.links_repeats:
             arcs += _repeats(words)
         both_ways = [arc for one, other in arcs for arc in ((one, other), (other, one))]

@@ -16,6 +16,7 @@ from libner.errors import LibnerError
 from libner.tagger.config import (
     CARD_FILE,
     CONFIG_FILE,
+    PASSAGE_GRAPH_FILE,
     WEIGHTS_FILE,
     ModelConfig,
     find_model,
@@ -31,7 +32,8 @@ _FEW_NAMES = 50
 _BAR = 40  # characters for an F1 of 100
 
 OWN_ENCODER = "encoder"  # in a model folder, where no hub has it
-_PARTS = (OWN_ENCODER, CARD_FILE, CONFIG_FILE, WEIGHTS_FILE)  # the last makes a folder a model
+# The last makes a folder a model.
+_PARTS = (OWN_ENCODER, CARD_FILE, PASSAGE_GRAPH_FILE, CONFIG_FILE, WEIGHTS_FILE)
 _UNFINISHED = ".libner-unfinished"
 
 

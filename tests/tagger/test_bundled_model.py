@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from libner.tagger.config import BUNDLED_PARSER
 from libner.tagger.loading import open_tagger
-from libner.tagger.parser import parse
+from libner.tagger.parser import load_pipeline, parse
 from libner.tagger.tagger import tag_passages, tag_text
 from libner.tagger.windows import Sentence
 from libner.training.corpora import read_corpus
@@ -81,20 +82,18 @@ def test_windows_hold_every_word_once(tagger, lengths, limit):
         assert all(max(arc) < len(window.shapes) for arc in arcs)
 
 
-def test_the_parser_finds_the_verb(tagger):
-    [parsed] = parse(tagger.pipeline, [["The", "nurse", "opened", "a", "hotel", "."]])
+def test_the_parser_finds_the_verb():
+    [parsed] = parse(load_pipeline(BUNDLED_PARSER), [["The", "nurse", "opened", "a", "hotel", "."]])
     assert parsed.heads == [1, 2, 2, 4, 2, 2]
     assert parsed.relations[1] == "nsubj"
 
 
-def test_the_arcs_reach_the_output(bundled):
-    [parsed] = bundled.parsed([TEXT.split()])
-    unparsed = Sentence(parsed.words, range(len(parsed.words)))
-    with_arcs, without = (
-        bundled.backend(bundled.window_maker.windows([sentence], 256))
-        for sentence in (parsed, unparsed)
-    )
-    assert np.abs(with_arcs - without).max() > 0.01
+def test_the_graph_reaches_the_output_without_a_parse(bundled):
+    words = TEXT.split()
+    logits = bundled.backend(bundled.windows([[[words]]]))
+    joined, elsewhere = (bundled.joined([own], logits) for own in (words, [*words[:-2], "X", "."]))
+    assert np.abs(joined - elsewhere).max() > 0.1
+    assert (bundled.config.branches, bundled.pipeline) == ("joint", None)
 
 
 @pytest.mark.parametrize("backend", ["fp32", "bf16"])

@@ -1,0 +1,58 @@
+"""Texts cut and gated as `annotate` does it, with the encoder's states and the labels by word."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from bundling.graph.states import States
+from bundling.graph.texts import Text
+from libner.documents import Mention
+from libner.tagger.decoding import Floats, Span
+from libner.tagger.text import Word, passage_bounds, split_paragraphs
+from libner.tagger.windows import Integers, plain
+from libner.training.batches import Flags, allowed_tags
+from libner.training.corpora.labelled import LabelledDocument
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """One passage. All but its text is of the sentences that pass the gate."""
+
+    start: int
+    text: str
+    sentences: list[list[str]]
+    states: Floats
+    arcs: Integers
+    allowed: Flags
+
+
+def _spans(words: list[Word], names: list[Mention], shift: int) -> Iterator[Span]:
+    starts, ends = [word.start + shift for word in words], [word.end + shift for word in words]
+    taken = 0
+    for name in names:
+        first, last = max(taken, bisect_right(ends, name.start)), bisect_left(starts, name.end)
+        if first < last:
+            yield Span(first, (taken := last), name.type)
+
+
+def encoded(text: Text, states: States) -> list[Encoded]:
+    parser, passages = states.parser, []
+    for start, end in passage_bounds(text.text):
+        cut = (s for p in split_paragraphs(text.text[start:end], parser.cutter) for s in p)
+        passed = [one for one in cut if parser.gate.passes([word.text for word in one])]
+        if not passed:
+            continue
+        sentences = [[word.text for word in one] for one in passed]
+        windows = parser.windows([[sentences]])
+        before = accumulate((len(window.shapes) for window in windows), initial=0)
+        arcs = np.hstack([window.arcs + at for window, at in zip(windows, before, strict=False)])
+        spans = list(_spans([word for one in passed for word in one], text.names, start))
+        allowed = allowed_tags(LabelledDocument(sentences, spans), text.types, parser.config.tags)
+        spelt = [[plain(word) for word in one] for one in sentences]
+        passages.append(
+            Encoded(start, text.text[start:end], spelt, states.of(windows), arcs, allowed)
+        )
+    return passages
