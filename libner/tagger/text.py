@@ -34,7 +34,8 @@ _CLITIC = rf"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
 _JOINER = rf"(?:\p{{Cf}}*+(?!{_CLITIC})[-‐‑&'’]?|(?<=\d)[.,:/](?=\d))"
 _STEM = rf"(?:(?!{_CLITIC}){_LETTER})++"
 _WORD = regex.compile(
-    rf"""(?<={_LETTER}|\.){_CLITIC}
+    rf"""[A-Za-z]++(?=[ ,;\n])  # most words, which a later rule would find more slowly
+    | (?<={_LETTER}|\.){_CLITIC}
     | (?:(?:\p{{L}}\.){{2,}}+(?!{_LETTER}))(?:-{_STEM})*+
     | (?:\p{{Lu}}|\L<abbreviations>)\.(?!\.)
     | (?=[\p{{L}}\p{{N}}]){_STEM}(?:{_JOINER}{_STEM})*+
@@ -52,6 +53,8 @@ _NOBODY = re.compile(r"(?:Mrs?|Ms|Dr|Rev|Prof|[JS]r)\.?|Miss|Sir|Her|His|Your|Th
 _LOOSE_END = re.compile(r"(?: (?:of|de|the|and|for|in|at|on|to))+$")
 
 SURE = 0.9  # from this score up, a mention keeps its own type
+# A rule's verdict, which no model's four decimals can equal. A ship says nothing of its namesakes.
+RULED = 0.90001
 
 
 def passage_bounds(text: str) -> Iterator[tuple[int, int]]:
@@ -159,7 +162,7 @@ def agreed_types(found: Sequence[tuple[str, str, float]]) -> list[str]:
     """The type for each (text, type, score)."""
     votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for text, kind, score in found:
-        votes[text.casefold()][kind] += score
+        votes[text.casefold()][kind] += 0 if score == RULED else score
     winners = {text: max(tally, key=tally.__getitem__) for text, tally in votes.items()}
     return [kind if score >= SURE else winners[text.casefold()] for text, kind, score in found]
 

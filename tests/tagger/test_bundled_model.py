@@ -104,3 +104,18 @@ def test_other_back_ends_agree_with_the_tuned_one(tagger, backend):
 def test_it_scores_well_on_the_sample(bundled, root):
     sample = read_corpus(root / "examples/training/dev.conll")
     assert full_report(sample, predict_all(bundled, sample))["strict"]["f1"] > 90
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Pellow, Arthur. Tin and Copper. 1902.", [("Pellow, Arthur", "PER")]),
+        ("Paul, John and George sang.", [("Paul", "PER"), ("John", "PER"), ("George", "PER")]),
+        ("The schooner Mary Ann was lost.", [("Mary Ann", "MISC")]),
+        ("MODBURY, MAY 3.—The fair was dull.", [("MODBURY", "LOC")]),
+        ("I haue no Loue but loue of Douer.", [("Douer", "LOC")]),
+        ("The Court ruled against the University.", []),
+    ],
+)
+def test_the_conventions_of_print_are_known(bundled, text, expected):
+    assert names(bundled, text) == expected

@@ -19,6 +19,7 @@ from libner.errors import LibnerError
 from libner.readers import Limits, UnreadableError, UnsupportedError
 from libner.readers.source import Source
 from libner.tagger.decoding import Span
+from libner.tagger.respelling import ENGLISH_CUTTERS
 from libner.tagger.text import Cutter, english_sentences, split_paragraphs
 from libner.text_files import decode
 
@@ -206,7 +207,7 @@ def from_text(
 
 def cut_anew(document: LabelledDocument, cutter: Cutter) -> Iterator[LabelledDocument]:
     """In the words that a multilingual model meets in running text, which few corpora share."""
-    if cutter is english_sentences:
+    if cutter in ENGLISH_CUTTERS:
         yield document
         return
     if context := document.context:
