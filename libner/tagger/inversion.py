@@ -1,6 +1,7 @@
 """Find `Surname, Forename` in rolls, indexes and bibliographies, where a model sees two names."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -29,9 +30,12 @@ _AFTER_AN_ENTRY = regex.compile(r"[,.]?(?: and| &)? ")
 _ENTRY_END = regex.compile(
     r"(?<=\p{L}\.)|(?: (?:de|van|von))?(?:[^\S\n]*(?:[\n\t,.;:()\[\]–—\d]|\Z)| - | and | & )"
 )
+_REGION = regex.compile(r", (?:N\. ?[BCDHJMSY]|S\. ?[CDW]|[BDEW]\. ?C|R\. ?I|U\. ?[KS]|O)\.")
 _LIFE = regex.compile(r",? \(?(?:[bdc]\. ?\d{4}|\d{4}\?? ?[-–])")
 _NEXT_IN_A_LIST = regex.compile(rf"(?:,|,? and|,? or|,? &) (?![JS]r\b)(?P<name>{_NAME})")
 _VERB = regex.compile(r"(?: \p{Ll}|, (?!eds?\b|trans\b|and\b|et al)\p{Ll}+ \p{Ll})")
+_WORD_BEFORE = regex.compile(r"(?<=\b(\p{L}{2,30}) )")
+_AFTER_A_BROKEN_LIST = regex.compile(rf"(?<=, {_NAME}\s+)")
 _FEWEST_IN_A_ROLL = 2
 
 
@@ -57,6 +61,17 @@ def _pairs(text: str) -> Iterator[_Pair]:
             yield _Pair(comma.start("surname"), comma.start(), end, names[0], any(names[1:]))
 
 
+def _chains(pairs: Sequence[_Pair]) -> Iterator[list[_Pair]]:
+    """In a chain, what seems to be one's middle name is the next one's surname."""
+    chain: list[_Pair] = []
+    for pair in pairs:
+        if chain and not chain[-1].comma + 2 < pair.start < pair.comma == chain[-1].end:
+            yield chain
+            chain = []
+        chain.append(pair)
+    yield chain
+
+
 class _Page:
     def __init__(self, text: str, mentions: Sequence[Mention], pairs: Sequence[_Pair]) -> None:
         self.text = text
@@ -66,7 +81,7 @@ class _Page:
     def kind(self, at: int) -> str | None:
         return self.found[at].type if at in self.found else None
 
-    def whole(self, pair: _Pair, last_end: int | None) -> _Pair | None:
+    def whole(self, pair: _Pair, last_end: int) -> _Pair | None:
         """It with all of its surname, if it stands where an entry would."""
         text = self.text
         if last_end and _AFTER_AN_ENTRY.fullmatch(text, last_end, pair.start):
@@ -114,7 +129,26 @@ class _Page:
             and not self.goes_on(pair)
             and (kinds[0] == "PER" or not (is_word or kinds[1] == "LOC"))
             and (is_given or ("PER" in kinds and not is_ordinary(pair.first)))
+            and (kinds[0] == "PER" or not _REGION.match(text, pair.comma))
             and not self.is_list(pair)
+        )
+
+    def is_roll(self, chain: Sequence[_Pair], last_end: int) -> bool:
+        """A reader has run its lines together: `Orr, Ann Day, Tom`. No list has such ends."""
+        text, first, last = self.text, chain[0], chain[-1]
+        surname = text[first.start : first.comma]
+        follows_one = last_end and not text[last_end : first.start].strip()
+        if heading := _WORD_BEFORE.match(text, first.start):
+            opens = is_ordinary(heading[1]) and not is_forename(heading[1])
+        else:
+            is_broken = _AFTER_A_BROKEN_LIST.match(text, first.start)
+            opens = bool(_ENTRY_START.match(text, first.start) and not is_broken)
+        return (
+            len(chain) > 1
+            and bool((follows_one or opens) and _ENTRY_END.match(text, last.end))
+            and (is_proper(surname) or not is_ordinary(surname))
+            and not (last.has_middle_name or self.is_list(last))
+            and sum(not pair.first or is_forename(pair.first) for pair in chain) > len(chain) / 2
         )
 
     def is_plain(self, pair: _Pair) -> bool:
@@ -126,19 +160,28 @@ class _Page:
         if self.kind(pair.start) == "PER":
             return is_forename(pair.first) if pair.first else self.kind(pair.end - 2) != "LOC"
         is_unknown = not (is_ordinary(self.text[pair.start : pair.comma]) or pair.has_middle_name)
-        return is_unknown and is_forename(pair.first) and self.kind(pair.end - 2) == "PER"
+        kind = self.kind(pair.end - 2)
+        is_given = kind == "PER" or not (kind or is_ordinary(pair.first))
+        return is_unknown and is_forename(pair.first) and is_given
 
 
 def inverted_names(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     pairs = list(_pairs(text))
     if not pairs:
         return []
-    page, entries = _Page(text, mentions, pairs), list[_Pair]()
-    for pair in pairs:
-        last_end = entries[-1].end if entries else None
-        whole = page.whole(pair, last_end)
-        if whole and whole.start >= (last_end or 0) and page.may_be_entry(whole):
+    page, entries, in_rolls = _Page(text, mentions, pairs), list[_Pair](), set[_Pair]()
+    for chain in _chains(pairs):
+        last_end = entries[-1].end if entries else 0
+        if chain[0].start >= last_end and page.is_roll(chain, last_end):
+            entries += [one._replace(end=after.start - 1) for one, after in pairwise(chain)]
+            entries.append(chain[-1])
+            in_rolls.update(entries[-len(chain) :])
+        elif (
+            (whole := page.whole(chain[0], last_end))
+            and whole.start >= last_end
+            and page.may_be_entry(whole)
+        ):
             entries.append(whole)
-    plain = list(filter(page.is_plain, entries))
+    plain = [pair for pair in entries if pair in in_rolls or page.is_plain(pair)]
     believed = entries if len(plain) >= max(_FEWEST_IN_A_ROLL, len(entries) / 2) else plain
     return [Mention(pair.start, pair.end, "PER", RULED) for pair in believed]

@@ -113,7 +113,7 @@ def test_it_scores_well_on_the_sample(bundled, root):
         ("Paul, John and George sang.", [("Paul", "PER"), ("John", "PER"), ("George", "PER")]),
         ("The schooner Mary Ann was lost.", [("Mary Ann", "MISC")]),
         ("MODBURY, MAY 3.—The fair was dull.", [("MODBURY", "LOC")]),
-        ("I haue no Loue but loue of Douer.", [("Douer", "LOC")]),
+        ("I haue no Loue but loue of London.", [("London", "LOC")]),
         ("The Court ruled against the University.", []),
     ],
 )

@@ -42,6 +42,14 @@ def after_revision(found):
             "[Orr|PER], [Ann|PER]\n\n[Day|PER], [Tom|PER]\n\n[Eze|PER], [Obiageli|LOC]",
             "[Orr, Ann|PER]\n\n[Day, Tom|PER]\n\n[Eze, Obiageli|PER]",
         ),
+        (
+            "[Orr|PER], [Ann Day|PER], [Tom J. Oke|PER], [Enid|PER]",
+            "[Orr, Ann|PER] [Day, Tom J.|PER] [Oke, Enid|PER]",
+        ),
+        (
+            "[Orr|PER], [Ann|PER]\n\n[Day|PER], [Tom|PER]\n\n[Troy|LOC], N. Y.",
+            "[Orr, Ann|PER]\n\n[Day, Tom|PER]\n\n[Troy|LOC], N. Y.",
+        ),
         ("the Duke of [Rutland|LOC|0.4] rode", "the [Duke of Rutland|PER] rode"),
         ("[Oke|LOC|0.4] and [Co.|LOC|0.3] sell", "[Oke and Co.|ORG] sell"),
         ("[Oke|PER|0.5] & [Pardew|PER|0.5], drapers", "[Oke & Pardew|ORG], drapers"),
@@ -80,6 +88,7 @@ def test_what_the_rules_change(found, expected):
         "[Smith|PER], [Jones|PER] and [Brown|PER]",
         "[Matthew|PER], [Mark|PER], [Luke|PER], [John|PER].",
         "[Orr|PER], [Ann Day|PER], [Tom Oke|PER], [Enid Pardew|PER]",
+        "[Jo Eze|PER], [Tom|PER]\n\n[Orr|PER], [Ann Day|PER], [Enid|PER]\n\n[Oke|PER]",
         "Present: [Ann Orr|PER], [Tom Day|PER].",
         "Mr. [Orr|PER], [Ann|PER].",
         "When she met [Orr|PER], [Ann|PER] smiled.",
