@@ -14,14 +14,15 @@ from torch import Tensor
 from bundling.graph.encoded import Encoded
 from bundling.material import TYPES
 from libner.tagger.decoding import Floats, decode, log_shares
-from libner.tagger.known_names import LISTED_TYPES, pack_names
-from libner.tagger.passage_graph import EDGES, LAYERS, Nodes, corrections, nodes_of
+from libner.tagger.known_names import LISTED_TYPES, entry, name_key, pack_names
+from libner.tagger.passage_graph import EDGES, LAYERS, TAGS, Nodes, corrections, nodes_of
 from libner.training.loop import partial_label_loss
 
 # Real errors are not quite those of a disguise, so the graph is given less say than it learns.
 _SAY = 0.6
-O_BIAS = 0.4  # the lessons are denser in names than a library's texts
+O_BIAS = 0.25  # the lessons are denser in names than a library's texts
 _WITH_A_LIST, _WRONGLY_LISTED = 0.3, 0.06
+_BODY_OR_WORK = np.array([tag[2:] in ("ORG", "MISC") for tag in TAGS])
 _STATES_SCALE = 0.2
 _WORDS_AT_ONCE, _NODES_AT_ONCE = 2048, 768
 
@@ -48,6 +49,19 @@ class Design:
     rate: float = 5e-3
     decay: float = 0.1
     dropout: float = 0.1
+
+
+def lenient(lesson: Encoded, start: Output) -> Encoded:
+    """Given capitals, ordinary words do look like the name of a body or a work.
+
+    A model that was taught otherwise would lose the War Office and the Royal Society.
+    """
+    words = (word for sentence in lesson.sentences for word in sentence)
+    is_ordinary = np.array([entry(name_key(word)).is_ordinary for word in words], bool)
+    is_pardoned = _BODY_OR_WORK[start.logits(lesson).argmax(axis=1)] & lesson.allowed[:, 0]
+    return replace(
+        lesson, allowed=lesson.allowed | np.outer(is_ordinary & is_pardoned, _BODY_OR_WORK)
+    )
 
 
 def refitted(

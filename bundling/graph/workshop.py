@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 from bundling.graph import material
 from bundling.graph.disguise import StandIns
 from bundling.graph.encoded import Encoded, encoded
-from bundling.graph.fitting import Graph, Output, chance_list, graph_of
+from bundling.graph.fitting import Graph, Output, chance_list, graph_of, lenient
 from bundling.graph.scoring import DevSet
 from bundling.graph.states import States
 from bundling.graph.texts import Text
@@ -35,6 +35,9 @@ class Workshop:
     def _encoded(self, texts: Iterable[Text]) -> list[Encoded]:
         return [passage for text in texts for passage in encoded(text, self._states)]
 
+    def _lessons(self, texts: Iterable[Text]) -> list[Encoded]:
+        return [lenient(lesson, self.start) for lesson in self._encoded(texts)]
+
     @cached_property
     def _stand_ins(self) -> StandIns:
         from bundling.graph.stand_ins import gather_stand_ins  # it needs Faker
@@ -43,15 +46,15 @@ class Workshop:
 
     @cached_property
     def learned(self) -> list[Encoded]:
-        return self._encoded(material.lessons(self._corpora, None))
+        return self._lessons(material.lessons(self._corpora, None))
 
     @cached_property
     def disguised(self) -> list[Encoded]:
-        return self._encoded(material.lessons(self._corpora, self._stand_ins))
+        return self._lessons(material.lessons(self._corpora, self._stand_ins))
 
     @cached_property
     def notices(self) -> list[Encoded]:
-        return self._encoded(material.columns(self._stand_ins))
+        return self._lessons(material.columns(self._stand_ins))
 
     @cached_property
     def dev(self) -> dict[str, DevSet]:
