@@ -31,6 +31,10 @@ from libner.names.evidence import GIVEN, Clue, Levels, Scope
 from libner.stamps import digest_of
 
 _TOPICS_AT_A_TIME = 2000
+_LEVELS = (
+    select(*clues.c["topic_id", "feature", "level"]).where(clues.c.level > 0).order_by(clues.c.id)
+)
+_LEVELS_OF_ONE = _LEVELS.where(clues.c.topic_id == bindparam("topic"))  # building it costs most
 
 
 class Cause(IntEnum):
@@ -72,18 +76,17 @@ class StoredLevels:
         self._connection = connection
         self._levels: dict[int, dict[str, int]] = {}
         self._given = {topic: _number(topic) for topic in given_topics}
-        self._read(self._given.values())
+        self._levels.update((topic, {}) for topic in self._given.values())
+        self._note(_LEVELS.where(among(connection, clues.c.topic_id, self._levels)))
 
-    def _read(self, topics: Collection[int]) -> None:
-        self._levels.update((topic, {}) for topic in topics)
-        query = select(*clues.c["topic_id", "feature", "level"]).where(clues.c.level > 0)
-        query = query.where(among(self._connection, clues.c.topic_id, topics))
-        for topic, feature, level in self._connection.execute(query.order_by(clues.c.id)):
+    def _note(self, query: Select[Any], **values: int) -> None:
+        for topic, feature, level in self._connection.execute(query, values):
             self._levels[topic][feature] = level
 
     def _of(self, topic: int) -> Levels:
         if topic not in self._levels:
-            self._read([topic])
+            self._levels[topic] = {}
+            self._note(_LEVELS_OF_ONE, topic=topic)
         return self._levels[topic]
 
     def given(self, topic: str) -> Levels:

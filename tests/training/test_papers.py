@@ -97,7 +97,8 @@ def test_the_recipe_trains_the_branches_and_then_the_joint_layer(
     row = 1 + config.vocabulary.index("ada")
     np.testing.assert_allclose(tensors["graph.vectors"][row], read_vectors(glove)["ada"], atol=0.01)
     pretrained = load_file(tiny_xlnet / "model.safetensors")["layer.0.rel_attn.q"].half()
-    assert not pretrained.equal(tensors["encoder.layer.0.rel_attn.q"])
+    trained = tensors["encoder.layer.0.rel_attn.query.weight"].T.reshape(pretrained.shape)
+    assert 0 < (trained - pretrained).abs().max() < 0.005
     schema = json.loads((root / "schemas/model-config.schema.json").read_text())
     jsonschema.validate(json.loads((tmp_path / "config.json").read_text()), schema)
     assert_int8_follows_torch(tmp_path)
