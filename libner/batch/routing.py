@@ -15,7 +15,6 @@ from libner.index.database import write_transaction
 from libner.index.holdings import KnownFile, folders_of
 from libner.tagger.availability import AvailableModels
 from libner.tagger.choice import Part
-from libner.tagger.stretches import find_languages
 
 
 class Standing(NamedTuple):
@@ -81,6 +80,8 @@ class Router:
 
     def parts_of(self, source: SourceFile, document: Document) -> list[Part]:
         """It also gives the document the language that is found, unless that of a description."""
+        from libner.tagger.stretches import find_languages  # only a run that reads needs it
+
         is_given = source.has_given_language or "language" in source.options.metadata
         is_own = document.is_description and not is_given
         declared = document.text_language if is_own else document.metadata.language

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from libner.errors import LibnerError
 from libner.languages import may_be_english
-from libner.tagger.choice import UNDECLARED, Model, Models, Part
+from libner.tagger.choice import ENGLISH, UNDECLARED, Model, Models, Part
 from libner.tagger.config import MULTILINGUAL_MODEL, read_config
 from libner.tagger.hardware import INT8, choose_backend
-from libner.tagger.stretches import ENGLISH, Finding
+
+if TYPE_CHECKING:
+    from libner.tagger.stretches import Finding
 
 
 def _fetch(folder: Path, backend: str, note: Callable[[str], None]) -> None:
@@ -55,7 +58,7 @@ class AvailableModels(Models):
         return True
 
     def parts(
-        self, finding: Finding, declared: str | None, all_languages: bool | None = None
+        self, finding: "Finding", declared: str | None, all_languages: bool | None = None
     ) -> list[Part]:
         """Stretches that go to the same model are one part, and are tagged as one."""
         other = UNDECLARED if may_be_english(declared) else str(declared)

@@ -15,9 +15,8 @@ from libner.tagger.config import (
     model_version,
     read_config,
 )
-from libner.tagger.stretches import ENGLISH
-from libner.tagger.text import passage_bounds
 
+ENGLISH = "en"
 UNDECLARED = "?"  # for another language, found where English or nothing was declared
 
 
@@ -73,6 +72,8 @@ class Models:
 
 def passages_of(text: str, parts: Sequence[Part]) -> list[tuple[int, int, Model]]:
     """Those that are to be tagged. A part disturbs only the passages that it touches."""
+    from libner.tagger.text import passage_bounds  # a night with nothing new can do without
+
     found = []
     at = 0
     for start, end in passage_bounds(text):

@@ -7,15 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import regex
 
 from libner.languages import may_be_english
+from libner.tagger.choice import ENGLISH
 
-ENGLISH = "en"
 _UNNAMED = "und"  # not English, by its script
 
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 120, 700  # characters
@@ -53,9 +52,6 @@ _FEWEST_WORDS, _FEWEST_IN_CAPITALS, _FEWEST_SIGNS = 2, 6, 4
 _SMALL_SHARE = 0.3
 _SURE = 0.6
 
-# Too like a larger language, or like noise, to be told from it in a few lines.
-_LEFT_OUT = {"an", "wa", "vo", "nn", "ht", "lb", "oc", "fy", "qu", "mg", "jv"}
-_LONGER_CODES = {"grc", "zxx"}
 _ALIKE = ("da no nb nn sv", "bs hr sr sl", "id ms", "es gl pt ca", "cs sk", "nl af", "el grc")
 _MINOR_SHARE = 0.25
 
@@ -83,14 +79,10 @@ class _Block:
         return len(self.text.encode(errors="replace"))
 
 
-@cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    from libner.tagger.identifier import identifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    known = (code for code in identifier.labels if len(code) == 2 or code in _LONGER_CODES)
-    identifier.set_languages(set(known) - _LEFT_OUT)
-    return identifier
+    return identifier()
 
 
 def _kin(language: str) -> list[str]:
@@ -105,7 +97,7 @@ def _likeliest(text: str) -> tuple[str, float]:
 
 
 def _is_plainly_english(text: str) -> bool:
-    """It spares most English from the identifier, which takes a second to load."""
+    """It spares most English from the identifier, which is slow beside this."""
     words = text.split()
     found = sum(map(_MARKERS.__contains__, words))
     return found >= _ENGLISH_SHARE * len(words) and not _OWN_MARKERS.isdisjoint(words)
