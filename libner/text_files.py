@@ -27,6 +27,10 @@ _HEAD_START = 0.03
 _UNMISTAKABLE = ("utf-8", "UTF-8-SIG", "UTF-16", "UTF-32")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
+# Signs that valid UTF-8 may be something else: nulls, escapes, or markup that declares it.
+_ODD_BYTES = bytes([*range(9), *range(14, 32), 127]) + b"<~"
+_FIRST_LINES = 4096  # bytes
+
 _DELIMITERS = ",;\t|"
 
 
@@ -35,7 +39,19 @@ class Guess(NamedTuple):
     is_certain: bool  # the bytes or their markup say so, and no option is to overrule them
 
 
+def _is_plainly_utf8(data: bytes) -> bool:
+    """It spares most files from chardet, which takes longer than all the rest of reading a card."""
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    is_marked = data.startswith((codecs.BOM_UTF8, b"@charset")) or b"coding" in data[:_FIRST_LINES]
+    return bool(data) and not is_marked and len(data.translate(None, _ODD_BYTES)) == len(data)
+
+
 def guess_encoding(data: bytes) -> Guess:
+    if _is_plainly_utf8(data):
+        return Guess("utf-8", True)
     import chardet
 
     ranking = chardet.detect_all(

@@ -20,7 +20,6 @@ from libner.index.holdings import change_files
 from libner.index.recognised import OcrSetting, RecognisedPage
 from libner.readers.ocr.languages import Languages
 from libner.readers.ocr.tesseract import installed_models
-from libner.readers.ocr.words import reading_of
 from libner.stamps import digest_of
 from libner.tagger.hardware import cpu_count
 
@@ -81,6 +80,8 @@ class _FilePages:
         return recognised.find(self.index, key)
 
     def keep(self, number: int, key: str, words: str, is_new: bool) -> None:
+        from libner.readers.ocr.words import reading_of  # it loads the rules of layout
+
         home, reading = self.source.collection.id, reading_of(words)
         file = digest_of(home, self.source.name)
         low = reading.confidence if reading.is_unsure else None

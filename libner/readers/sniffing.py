@@ -70,6 +70,10 @@ def promises_text(source: Source) -> bool:
     return bool(_PROMISING_SUFFIX.fullmatch(source.suffix))
 
 
+def may_be_image_or_markup(source: Source) -> bool:
+    return source.head.startswith(_IMAGE_SIGNS) or b"<" in source.head
+
+
 def kind_of(source: Source) -> str:
     """An XML root's local name in lower case, or another kind after a #, such as #pdf."""
     if _HOUSEKEEPING_NAME.fullmatch(source.name.lower()):

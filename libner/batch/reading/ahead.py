@@ -15,6 +15,7 @@ from libner.tagger.hardware import cpu_count
 _CORES_PER_READER = 4
 _MOST_DEFAULT_READERS = 8
 _SPARE_FOR_OCR, _MOST_FOR_OCR = 2, 34
+_SMALL_FILE_BYTES, _BYTES_TOGETHER, _FILES_TOGETHER = 8_000, 64_000, 64
 _CHANGING = Outcome("changing", "it changed while it was being read, and waits for the next run")
 
 
@@ -42,31 +43,51 @@ def _reader_count(with_ocr: bool) -> int:
     return min(1 + cpu_count() // _CORES_PER_READER, _MOST_DEFAULT_READERS)
 
 
+def _lots(sources: Iterable[SourceFile], with_ocr: bool) -> Iterator[list[SourceFile]]:
+    """Small files go together, since reading one takes less time than waking its reader."""
+    lot: list[SourceFile] = []
+    size = 0
+    for source in sources:
+        goes_alone = with_ocr or source.fault or source.size > _SMALL_FILE_BYTES
+        if lot and (goes_alone or size > _BYTES_TOGETHER or len(lot) == _FILES_TOGETHER):
+            yield lot
+            lot, size = [], 0
+        if goes_alone:
+            yield [source]
+        else:
+            lot.append(source)
+            size += source.size
+    if lot:
+        yield lot
+
+
 def read_ahead(
     sources: Iterable[SourceFile],
     settings: RunSettings,
     ticket_for: Callable[[SourceFile], Ticket | None] | None = None,
 ) -> Generator[tuple[SourceFile, Document | Outcome], None, None]:
-    """A reader that is ahead waits with one document in its pipe, so memory stays bounded."""
+    """A reader that is ahead waits once its pipe is full, so memory stays bounded."""
     limits = settings.reading.limits
     wanted = settings.readers or _reader_count(with_ocr=bool(ticket_for))
-    busy: deque[tuple[SourceFile, IsolatedReader]] = deque()
+    busy: deque[tuple[list[SourceFile], IsolatedReader]] = deque()
 
     def oldest() -> Iterator[tuple[SourceFile, Document | Outcome]]:
-        source, reader = busy.popleft()
-        for content in _contents(source, reader, limits.file_bytes):
-            yield source, content
+        lot, reader = busy.popleft()
+        for source in lot:
+            for content in _contents(source, reader, limits.file_bytes):
+                yield source, content
         idle.append(reader)
 
     with ExitStack() as cleanup:
         idle = [cleanup.enter_context(IsolatedReader(limits)) for _ in range(wanted)]
-        for source in sources:
+        for lot in _lots(sources, with_ocr=bool(ticket_for)):
             reader = idle.pop()
-            if not source.fault:
-                source.take_stamp()
-                ticket = ticket_for(source) if ticket_for else None
-                reader.begin(source.path, source.root, source.options.encoding, ticket)
-            busy.append((source, reader))
+            if not lot[0].fault:
+                for source in lot:
+                    source.take_stamp()
+                first, *further = [(one.path, one.root, one.options.encoding) for one in lot]
+                reader.begin(*first, ticket_for(lot[0]) if ticket_for else None, further)
+            busy.append((lot, reader))
             if not idle:
                 yield from oldest()
         while busy:

@@ -8,14 +8,13 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Literal, Self
-
-import psutil
 
 from libner import readers
 from libner.batch.reading.ocr_desk import Ticket
@@ -27,6 +26,8 @@ from libner.readers.ocr.neighbours import text_beside
 from libner.readers.source import Source, TextElsewhereError
 
 _WATCH_SECONDS = 0.01  # in which a process can fill some 20 MB
+
+File = tuple[Path, Path, str | None]  # its path, its collection's root and its encoding
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,11 @@ def _serve(connection: Connection, desk: Connection) -> None:
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
-            path, root, limits, encoding, languages = connection.recv()
+            files, limits, languages = connection.recv()
             ocr = languages and OcrLine(languages, desk)
-            for result in _read(path, root, limits, encoding, ocr):
-                connection.send(result)
+            for path, root, encoding in files:
+                for result in _read(path, root, limits, encoding, ocr):
+                    connection.send(result)
 
 
 class _ReadingProcess:
@@ -106,6 +108,9 @@ class _ReadingProcess:
     """
 
     def __init__(self, most_bytes: int) -> None:
+        import psutil  # a night with nothing new starts no reader
+
+        self._gone = psutil.Error
         self.connection, theirs = multiprocessing.Pipe()
         self.ocr_line, their_line = multiprocessing.Pipe()
         ends = [theirs.fileno(), their_line.fileno()]
@@ -128,7 +133,7 @@ class _ReadingProcess:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
-        with suppress(psutil.Error):
+        with suppress(self._gone):
             while not self._ended.wait(_WATCH_SECONDS):
                 self._bytes_used = self._process.memory_info().rss
                 if self._bytes_used > self._most_bytes:
@@ -137,9 +142,9 @@ class _ReadingProcess:
 
     def _kill(self) -> None:
         """With any converter that it has started."""
-        with suppress(psutil.Error):
+        with suppress(self._gone):
             for process in [self._process, *self._process.children(recursive=True)]:
-                with suppress(psutil.Error):
+                with suppress(self._gone):
                     process.kill()
 
     def is_fit(self) -> bool:
@@ -160,6 +165,8 @@ class IsolatedReader:
         self._limits = limits
         self._running: _ReadingProcess | None = None
         self._ticket: Ticket | None = None
+        self._files: deque[File] = deque()  # whose results have not been asked for
+        self._is_first = True  # of those that the process was given together
 
     def __enter__(self) -> Self:
         return self
@@ -179,23 +186,36 @@ class IsolatedReader:
             self._running = None
 
     def begin(
-        self, path: Path, root: Path, encoding: str | None = None, ticket: Ticket | None = None
+        self,
+        path: Path,
+        root: Path,
+        encoding: str | None = None,
+        ticket: Ticket | None = None,
+        further: Sequence[File] = (),
     ) -> None:
-        if self._running and not self._running.is_fit():  # no fault of this file's
+        """`further` files are read straight after it, without OCR. Each has its own `results`."""
+        if self._running and (self._files or not self._running.is_fit()):  # no fault of this file's
             self.abandon()
-        self._running = self._running or _ReadingProcess(self._limits.memory_bytes)
         self._dismiss_ticket()
-        self._ticket = ticket
-        if ticket:
+        self._ticket, self._files = ticket, deque([(path, root, encoding), *further])
+        self._send()
+
+    def _send(self) -> None:
+        self._running = self._running or _ReadingProcess(self._limits.memory_bytes)
+        self._is_first = True
+        if ticket := self._ticket:
             ticket.line = self._running.ocr_line
         languages = ticket.languages if ticket else None
         with suppress(OSError):  # `results` reports it
-            self._running.connection.send((path, root, self._limits, encoding, languages))
+            self._running.connection.send((self._files, self._limits, languages))
 
     def results(self) -> Iterator[Document | Outcome]:
         """The file's documents and then its outcome. Only time spent waiting for them counts."""
+        if not self._running:
+            self._send()
         assert self._running
-        connection = self._running.connection
+        file, connection = self._files.popleft(), self._running.connection
+        gets_another_try, self._is_first = not self._is_first, False
         left = float(self._limits.seconds)
         try:
             while True:
@@ -210,11 +230,17 @@ class IsolatedReader:
                     break
                 result = connection.recv()
                 left -= time.monotonic() - started
+                gets_another_try = False
                 yield result
                 if isinstance(result, Outcome):
                     self._dismiss_ticket()
                     return
         except (EOFError, OSError):
+            if gets_another_try:  # the files before it may have left memory in use
+                self.abandon()
+                self._files.appendleft(file)
+                yield from self.results()
+                return
             cause = "the reader crashed on it or ran out of memory; save the file afresh"
             if self._running.outgrew_limit:
                 cause = str(self._limits.memory_refusal)

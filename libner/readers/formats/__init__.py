@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from libner.readers.sniffing import ascii_view, kind_of
+from libner.readers.sniffing import ascii_view, kind_of, may_be_image_or_markup
 from libner.readers.source import Source
 
 
@@ -59,6 +59,8 @@ def reader_for(source: Source) -> ModuleType:
 def reader_with_parts_for(source: Source) -> ModuleType | None:
     """Like `reader_for`, but it imports nothing for a format that stands alone."""
     if source.head.startswith((b"PK", b"\xd0\xcf")):  # spares opening an archive or Office file
+        return None
+    if not may_be_image_or_markup(source):
         return None
     found = _row_for(source)
     return _module(found) if found.has_parts else None

@@ -37,6 +37,20 @@ def test_a_hung_or_crashed_reader_costs_one_file(tmp_path):
         assert list(read(reader, path))[-1] == Outcome("indexed")
 
 
+def test_of_files_that_go_together_only_the_guilty_one_fails(tmp_path):
+    files = [(tmp_path / name, tmp_path, None) for name in ("a.txt", "b.pdf", "c.txt", "d.txt")]
+    for path, _, _ in files:
+        path.write_text(path.name)
+    files[1][0].write_bytes(pdf_with_a_stream_of(150))
+    with IsolatedReader(Limits(memory_megabytes=120)) as reader:
+        reader.begin(*files[0], None, files[1:])
+        [a, _], [refused], [c, _] = (list(reader.results()) for _ in range(3))
+        reader.abandon()  # as when a file has changed
+        d, outcome = reader.results()
+    assert (a.text, c.text, d.text, outcome) == ("a.txt", "c.txt", "d.txt", Outcome("indexed"))
+    assert "limit of 120 MB" in refused.message
+
+
 def pdf_with_a_stream_of(megabytes):
     packer = zlib.compressobj(1)
     pieces = [drawn(50, 500, "York").encode(), *[b" " * 1_000_000] * megabytes]
