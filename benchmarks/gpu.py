@@ -137,10 +137,11 @@ def _measure_worker(config: ModelConfig, texts: list[str]) -> float | None:
 
     def work() -> None:
         for text in texts:
-            words = sum(len(window.shapes) for window in parser.windows([words_of(text)]))
+            windows = parser.windows([words_of(text, parser.cutter)])
+            words = sum(len(window.shapes) for window in windows)
             logits = random.standard_normal((words, len(config.tags)), np.float32)
             logits[:, 0] += 2.5  # names at a usual rate
-            find_mentions(partial(parser.spans, logits=logits), [text])
+            find_mentions(partial(parser.spans, logits=logits), [text], parser.cutter)
 
     return words_per_second(work, count_words(texts), repeats=3)
 

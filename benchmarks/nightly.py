@@ -47,7 +47,7 @@ def _nights(folder: Path, db: str) -> None:
     heavy = {"torch", "ray", "libner.batch.pool.ray_driver"}  # whose child's imports are not seen
     print(f"  loads torch or Ray: {not heavy.isdisjoint(imported)}")
     (page := folder / "new.txt").write_text("Marie Curie moved from Warsaw to Paris in 1891. " * 40)
-    print(f"  one new page, with the real model on Ray: {_seconds(*night):.1f} s")
+    print(f"  one new page, with the real model: {_seconds(*night):.1f} s")
     page.unlink()
 
 

@@ -96,7 +96,8 @@ def _write_sample(texts: Sequence[str], words: int, folder: Path) -> None:
 
 def _start_up(model: str, scratch: Path) -> float:
     (tiny := scratch / "tiny.txt").write_text("Mary Seacole sailed.")
-    command = (LIBNER, "annotate", tiny, "--model", model, "--backend", "int8", "--quiet")
+    options = ("--model", model, "--backend", "int8", "--workers", 1)  # or it would start no Ray
+    command = (LIBNER, "annotate", tiny, *options, "--quiet")
     # The first run may have the model to prepare.
     return min(timed([*command, "--db", scratch / f"{n}.sqlite"]).seconds for n in range(2))
 

@@ -50,7 +50,8 @@ def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json:
     "--workers",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Ray workers on the CPUs; 0 tags in this process.  [default: one per core]",
+    help="Ray workers on the CPUs; 0 tags in this process.  "
+    "[default: one per core, and no Ray for a few pages]",
 )
 @click.option("--gpus", type=click.IntRange(min=0), metavar="N", help="Use at most N GPUs.")
 @click.option("--ray-address", metavar="ADDRESS", help="Tag on this Ray cluster.")

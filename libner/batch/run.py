@@ -1,14 +1,15 @@
 """Carry out a plan: remove what is gone, and put the rest through the stages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from libner.batch import stages
-from libner.batch.changes.plan import Plan
+from libner.batch.changes.plan import Plan, SourceFile
 from libner.batch.items.stage import assembled
+from libner.batch.pool.growing import GrowingPool
 from libner.batch.pool.tagging import Pool, start_pool
 from libner.batch.reading.ahead import read_ahead
 from libner.batch.recorder import Gone, OutOfTimeError, Packaging, Recorder
@@ -16,6 +17,8 @@ from libner.batch.report import Progress, Report
 from libner.batch.routing import Router
 from libner.batch.scans import OcrPlan, ocr_desk, ticket_maker, while_there_is_time
 from libner.batch.settings import RunSettings
+
+_MANY_FILES = 200
 
 
 def _pool_on_demand(
@@ -30,6 +33,15 @@ def _pool_on_demand(
         return started[0]
 
     return pool
+
+
+def _with_early_start(
+    sources: Iterable[SourceFile], pool: Callable[[None], Pool]
+) -> Iterator[SourceFile]:
+    for at, source in enumerate(sources):
+        if at == 0 and isinstance(started := pool(None), GrowingPool):
+            started.expect_much()
+        yield source
 
 
 def carry_out(
@@ -57,6 +69,9 @@ def carry_out(
             tickets = ticket_maker(ocr, desk, index, run_id, report, progress)
 
             sources = stages.changed(plan.to_read(), recorder.take)
+            is_local = settings.workers != 0 and not settings.ray_address
+            if is_local and (settings.workers or report.counts["left"] > _MANY_FILES):
+                sources = _with_early_start(sources, pool)
             contents = cleanup.enter_context(closing(read_ahead(sources, settings, tickets)))
             items = while_there_is_time(assembled(contents, settings.reading.limits))
             documents = stages.route(stages.described(items), router)

@@ -5,10 +5,13 @@ import os
 import re
 import secrets
 import socket
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from libner.batch.pool.janitor import marked_folder
@@ -17,6 +20,12 @@ from libner.errors import LibnerError
 _JOB_NAME = "libner annotate"
 
 _OBJECT_STORE_BYTES = 100 * 2**20
+
+_AGENTS_PORTS = (
+    *("METRICS_AGENT_PORT_NAME", "METRICS_EXPORT_PORT_NAME"),
+    *("DASHBOARD_AGENT_LISTEN_PORT_NAME", "RUNTIME_ENV_AGENT_PORT_NAME"),
+)
+_LAUNCHER = "_private/workers/setup_worker.py"
 
 _ADDRESS = re.compile(r"(?P<host>[\w.-]+|\[[\da-fA-F:.]+\])(?::(?P<port>\d{1,5}))?")
 _RAY_PORT = 6379
@@ -66,14 +75,42 @@ def confined() -> Iterator[None]:
     yield
 
 
+def _lean(raylet: list[str]) -> list[str]:
+    """Its command without the three programs that import all of Ray to do nothing for us.
+
+    Two agents serve a dashboard and runtime environments, and a launcher puts each worker in one.
+    """
+    from ray import _raylet
+
+    flags = dict(flag.partition("=")[::2] for flag in raylet[1:])
+    for port in _AGENTS_PORTS:  # -1 is Ray's own word for a service that is not in use
+        _raylet.persist_port(flags["--session_dir"], flags["--node_id"], getattr(_raylet, port), -1)
+    idle = subprocess.list2cmdline([sys.executable, "-IS", "-c", "import signal; signal.pause()"])
+    launchers = Path(_raylet.__file__).parent / _LAUNCHER, Path(__file__).with_name("launcher.py")
+    theirs, ours = (subprocess.list2cmdline([launcher]) for launcher in launchers)
+    changed = {
+        "--dashboard_agent_command": idle,
+        "--runtime_env_agent_command": idle,
+        "--python_worker_command": flags["--python_worker_command"].replace(theirs, ours),
+    }
+    kept = [flag for flag in raylet if flag.partition("=")[0] not in changed]
+    return kept + [f"{name}={value}" for name, value in changed.items()]
+
+
 def _leave_out_extras() -> None:
     """There is nothing to scale, no log to forward and no dashboard, and each is slow to start."""
-    from ray._private import node, utils
+    from ray._private import node, services, utils
+
+    start_process = services.start_ray_process
+
+    def start(command: list[str], kind: str, **options: Any) -> Any:
+        return start_process(_lean(command) if kind == "raylet" else command, kind, **options)
 
     stand_ins = [
         (node.Node, "start_monitor", lambda _: None),
         (node.Node, "start_log_monitor", lambda _: None),
-        (utils, "get_dashboard_dependency_error", ImportError),  # the agent is then minimal
+        (utils, "get_dashboard_dependency_error", ImportError),  # it would import to find out
+        (services, "start_ray_process", start),
     ]
     for owner, name, stand_in in stand_ins:
         setattr(owner, name, stand_in)

@@ -1,7 +1,7 @@
 """Drive Ray from a process of its own, which is told no more than it needs.
 
 Ray ends its driver from native code when one of its daemons dies. The run has to outlive that, to
-keep its finished work and say what happened.
+keep its finished work and say what happened. A pool that does without Ray runs in the same way.
 """
 
 import os
@@ -9,10 +9,10 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import psutil
 
@@ -21,12 +21,23 @@ from libner.batch.pool.worker import Result, Task
 from libner.errors import LibnerError, RayStoppedError
 from libner.readers.ocr import Answer
 
-if TYPE_CHECKING:
-    from libner.batch.pool.ray_pool import RayPool
+
+class Driven(Protocol):
+    backend: str
+
+    @property
+    def workers(self) -> int: ...
+
+    @property
+    def capacity(self) -> int: ...
+
+    def keep_going(self) -> bool: ...
+
 
 Say = Callable[[str], None]
-Start = Callable[[Say, Say], "RayPool"]  # given where its notes and its warnings go
+Start = Callable[[Say, Say], Driven]  # given where its notes and its warnings go
 
+_SECONDS_BETWEEN_LOOKS = 0.01
 _MAY_HOLD_A_PASSWORD = re.compile(r"postgres(ql)?(\+\w+)?://.*", re.DOTALL)
 
 
@@ -49,14 +60,15 @@ def _environment_without_passwords() -> dict[str, str]:
 
 
 class Driver:
-    """The pool that `start` makes in that process, as the run sees it."""
+    """The pool that `start` makes in that process, as the run sees it. It starts unawaited."""
 
-    workers: int
-    capacity: int
-    backend: str
+    workers, capacity, backend = 0, 1, ""
 
-    def __init__(self, start: Start, note: Say, warn: Say, cleanup: ExitStack) -> None:
-        self._listeners = {"note": note, "warning": warn}
+    def __init__(
+        self, start: Start, note: Say, warn: Say, cleanup: ExitStack, patience: float | None = None
+    ) -> None:
+        """A process that gives no answer for `patience` seconds counts as lost."""
+        self._listeners, self._patience = {"note": note, "warning": warn}, patience
         folder = scratch_folder()
         cleanup.enter_context(janitor(folder))
         self._pipe, theirs = Pipe()
@@ -74,7 +86,13 @@ class Driver:
         cleanup.enter_context(process)
         cleanup.callback(process.kill)  # Ray then ends its actors and frees what they were given
         _hide_command_line()
-        self._ask(start)
+        self._is_starting = True
+        self._tell(start)
+
+    def wait_for_start(self) -> None:
+        if self._is_starting:
+            self._answer()
+            self._is_starting = False
 
     def submit(self, task: Task, model: Path | None = None) -> None:
         self._ask(("submit", task, model))
@@ -90,12 +108,24 @@ class Driver:
         return list(self._ask(("pages_read", patience)))
 
     def _ask(self, question: object) -> Any:
-        try:
+        self.wait_for_start()
+        self._tell(question)
+        return self._answer()
+
+    def _tell(self, question: object) -> None:
+        with suppress(ConnectionError):  # it may have said why it ended
             self._pipe.send(question)
-            while (reply := self._pipe.recv())[0] in self._listeners:
-                self._listeners[reply[0]](reply[1])
-        except (EOFError, ConnectionError):
-            raise RayStoppedError from None
+
+    def _hear(self) -> tuple[str, Any]:
+        with suppress(EOFError, ConnectionError):
+            if self._patience is None or self._pipe.poll(self._patience):
+                kind, content = self._pipe.recv()
+                return kind, content
+        raise RayStoppedError
+
+    def _answer(self) -> Any:
+        while (reply := self._hear())[0] in self._listeners:
+            self._listeners[reply[0]](reply[1])
         kind, content = reply
         if kind == "error":
             raise LibnerError(content)
@@ -113,12 +143,15 @@ def _serve(run: Connection) -> None:
         answer = None
         while True:
             run.send(("answer", (answer, pool.workers, pool.capacity, pool.backend)))
+            while not run.poll(_SECONDS_BETWEEN_LOOKS) and pool.keep_going():
+                pass
             method, *arguments = run.recv()
             answer = getattr(pool, method)(*arguments)
     except LibnerError as error:
         run.send(("error", str(error)))
     except Exception as error:
         run.send(("error", f"Ray has failed ({error!r:.200}): what was finished is kept."))
+    run.recv()  # a pipe that is closed with a question in it could lose the message
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Tag on Ray: in one step on a CPU, or in three with a GPU, and find what makes a worker crash."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +11,15 @@ import ray
 
 from libner.batch.pool.cluster import Cluster, is_up
 from libner.batch.pool.ray_scanning import RayScanner
-from libner.batch.pool.worker import Failure, GpuWorker, Parser, Result, Task, Worker
+from libner.batch.pool.worker import (
+    SECONDS_PER_CALL,
+    Failure,
+    GpuWorker,
+    Parser,
+    Result,
+    Task,
+    Worker,
+)
 from libner.errors import LibnerError
 from libner.tagger.decoding import Floats
 from libner.tagger.hardware import BYTES_PER_WORKER, GPU, GPU_ADVICE
@@ -23,12 +31,12 @@ if TYPE_CHECKING:
 
 Job = TypeVar("Job")
 
-_SECONDS_PER_CALL = 600  # a call takes seconds; this is for a worker that hangs
 _SECONDS_WITHOUT_WORKERS = 600  # time for a node to restart
 _SETBACKS_PER_WORKER = 3
 _TRIES = 2  # a worker may also be killed from outside, whatever it holds
 _TASKS_PER_WORKER = 4
 _TASKS_PER_GPU_CALL = 16  # about two full batches
+_CALLS_PER_GPU = 3  # one runs, and the others wait on its own machine
 
 
 @dataclass(eq=False)
@@ -105,8 +113,14 @@ class RayPool:
     @property
     def capacity(self) -> int:
         """Tasks worth submitting ahead, which bounds every queue here."""
-        gpus = self.gpu_crew.size if self.gpu_crew else 0
-        return max(1, _TASKS_PER_WORKER * self.cpu_crew.size + 2 * _TASKS_PER_GPU_CALL * gpus)
+        gpu_calls = (_CALLS_PER_GPU + 1) * self.gpu_crew.size if self.gpu_crew else 0
+        return max(1, _TASKS_PER_WORKER * self.cpu_crew.size + _TASKS_PER_GPU_CALL * gpu_calls)
+
+    def keep_going(self) -> bool:
+        """Hand out work while the run is busy with its own. Give whether any is under way."""
+        if is_busy := any(crew.calls for crew in self._crews):
+            self._collect(patience=0)
+        return is_busy
 
     def _stock(self, folder: Path) -> None:
         model = self._fetch(folder)
@@ -141,7 +155,8 @@ class RayPool:
     def _collect(self, patience: float) -> None:
         ready: set[Any] = set()
         if calls := [reference for crew in self._crews for reference in crew.calls]:
-            ray.wait(calls, timeout=patience)
+            if patience:
+                ray.wait(calls, timeout=patience)
             ready = set(ray.wait(calls, num_returns=len(calls), timeout=0)[0])
         else:
             time.sleep(patience)
@@ -167,7 +182,7 @@ class RayPool:
 
     def _feed_gpus(self, crew: "Crew[list[_Score]]") -> None:
         waiting = self._for_gpus
-        while crew.idle and waiting:
+        while waiting and (crew.idle or self._can_queue(crew)):
             model = waiting[0].job.model
             stages = [stage for stage in waiting if stage.job.model == model][:_TASKS_PER_GPU_CALL]
             others = [stage for stage in waiting if not any(stage is one for one in stages)]
@@ -176,6 +191,11 @@ class RayPool:
             crew.call(stages, model, "score", *(stage.windows for stage in stages))
         first = list(crew.models)[:1] * (not crew.calls)  # it loads while the parsers do
         crew.grow([stage.job.model for stage in waiting] or first)
+
+    def _can_queue(self, crew: "Crew[list[_Score]]") -> bool:
+        """A GPU that is busy is sent only full calls, which make the best batches."""
+        is_full = len(self._for_gpus) >= _TASKS_PER_GPU_CALL
+        return is_full and crew.has_one_with_fewer_calls_than(_CALLS_PER_GPU)
 
     def _take_from_cpus(self, ready: set[Any]) -> None:
         for stage, answer in self.cpu_crew.answers(ready):
@@ -232,6 +252,8 @@ class _Unfit:
 
 @dataclass(eq=False)
 class _Member(Generic[Job]):
+    """An actor that has several calls has a copy of this for each."""
+
     actor: Any
     models: list[Path]  # first the one that it started with
     is_loading: bool = False  # another, in its present call
@@ -241,7 +263,7 @@ class _Member(Generic[Job]):
 
 
 class Crew(Generic[Job]):
-    """Actors of one kind, each with one call in flight, so that a crash has a clear culprit.
+    """Actors of one kind. On a CPU each has one call in flight, so that a crash has a culprit.
 
     They start only as work waits for them, so one new page does not load sixteen models. Each
     loads a further model when it is first given a job for that.
@@ -259,7 +281,7 @@ class Crew(Generic[Job]):
         self._unfit: list[Any] = []  # kept alive, or their GPUs would be handed out again
         self._warnings: set[str] = set()
         self._worked: set[Any] = set()
-        self._last_manned = time.monotonic()
+        self._unmanned_since: float | None = None
 
     @property
     def workers(self) -> int:
@@ -284,13 +306,15 @@ class Crew(Generic[Job]):
         """`waiting` has the model of each job that waits."""
         loading = sum(not member.node for member in self.calls.values())
         if not waiting or self.idle or len(self.calls) > loading:
-            self._last_manned = time.monotonic()
-        elif time.monotonic() - self._last_manned > _SECONDS_WITHOUT_WORKERS:
+            self._unmanned_since = None
+        elif self._unmanned_since is None:
+            self._unmanned_since = time.monotonic()
+        elif time.monotonic() - self._unmanned_since > _SECONDS_WITHOUT_WORKERS:
             raise LibnerError(
                 f"No worker has started in {_SECONDS_WITHOUT_WORKERS // 60} minutes: check that "
                 "the machines are up and have room; what was finished is kept."
             )
-        room = self.size - len(self.calls) - len(self.idle) - len(self._unfit)
+        room = self.size - loading - len(self._loads()) - len(self.idle) - len(self._unfit)
         for model in waiting[loading + len(self.idle) :][: max(0, room)]:
             where = {"ray.io/node-id": f"in({','.join(self._nodes)})"} if self._nodes else None
             actor = self._kind.options(label_selector=where).remote()
@@ -298,9 +322,24 @@ class Crew(Generic[Job]):
                 actor, [model]
             )
 
+    def _loads(self) -> Counter[int]:
+        """How many calls each busy actor has, by its `id`."""
+        return Counter(id(member.actor) for member in self.calls.values() if member.node)
+
+    def has_one_with_fewer_calls_than(self, most: int) -> bool:
+        return any(calls < most for calls in self._loads().values())
+
+    def _take_member(self, model: Path) -> _Member[Job]:
+        """An idle one, or else the least busy."""
+        if self.idle:
+            member = max(reversed(self.idle), key=lambda member: model in member.models)
+            self.idle.remove(member)
+            return member
+        loads, busy = self._loads(), (member for member in self.calls.values() if member.node)
+        return replace(min(busy, key=lambda member: loads[id(member.actor)]), is_loading=False)
+
     def call(self, job: Job, model: Path, method: str, *arguments: Any) -> None:
-        member = max(reversed(self.idle), key=lambda member: model in member.models)
-        self.idle.remove(member)
+        member = self._take_member(model)
         if model != member.models[0]:
             member.is_loading = model not in member.models
             member.models += [model] * member.is_loading
@@ -309,13 +348,16 @@ class Crew(Generic[Job]):
         self._send(member, job, method, *arguments)
 
     def _send(self, member: _Member[Job], job: Job | None, method: str, *arguments: Any) -> None:
-        member.job, member.deadline = job, time.monotonic() + _SECONDS_PER_CALL
+        member.job, member.deadline = job, time.monotonic() + SECONDS_PER_CALL
         self.calls[getattr(member.actor, method).remote(*arguments)] = member
 
     def answers(self, ready: Collection[Any]) -> Iterator[tuple[Job, Any]]:
         """The job of each call that has ended, with its answer or a `Lost`."""
+        dismissed: list[Any] = []
         for reference, member in list(self.calls.items()):
-            if reference in ready:
+            if any(member.actor is actor for actor in dismissed):
+                answer: Any = Lost("its worker had gone", None)
+            elif reference in ready:
                 answer = self._fetch(reference, member)
             elif member.node and time.monotonic() > member.deadline:
                 answer = Lost("hung", member.node)
@@ -323,12 +365,13 @@ class Crew(Generic[Job]):
                 continue
             del self.calls[reference]
             if isinstance(answer, Lost):
+                dismissed.append(member.actor)
                 self._dismiss(member)
             elif isinstance(answer, _Unfit):
                 self._set_aside(member, answer.cause)
             else:
                 member.node, member.is_loading = member.node or answer, False
-                self.idle.append(member)
+                self.idle += [member] * (id(member.actor) not in self._loads())
                 if member.job:
                     self._note_work(member)
             if member.job:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
+from libner.batch.pool.growing import GrowingPool
 from libner.batch.pool.ray_driver import Driver, Say
 from libner.batch.pool.worker import Result, Task, Worker
 from libner.errors import LibnerError
@@ -37,6 +38,7 @@ Item = TypeVar("Item")
 
 _TASK_CHARACTERS = PASSAGE_CHARACTERS // 2  # a task closes once it has this many
 _CHARACTERS_PER_ITEM = 25  # so that items with nothing to tag do not pile up either
+_CHARACTERS_PER_TEXT = 15  # at least
 _BYTES_FOR_ANOTHER_MODEL = 2**30  # in Ray's store, which takes memory only as it fills
 
 
@@ -54,11 +56,15 @@ class Pool(Protocol):
 
 
 def packed(items: Iterable[tuple[Item, str]], characters: int) -> Iterator[list[tuple[Item, str]]]:
+    """The item after a text, its file's end, is free: the network gains by many texts at once."""
     pack: list[tuple[Item, str]] = []
     size = 0
     for item, text in items:
+        if text:
+            size += max(len(text), _CHARACTERS_PER_TEXT)
+        elif not (pack and pack[-1][1]):
+            size += _CHARACTERS_PER_ITEM
         pack.append((item, text))
-        size += len(text) + _CHARACTERS_PER_ITEM
         if size >= characters:
             yield pack
             pack, size = [], 0
@@ -147,16 +153,17 @@ def _shipped(model: Path, backend: str, note: Say) -> "ShippedModel":
     return ship(prepare(model, backend, note))
 
 
-def _on_this_machine(request: _Request, backend: str, gpus: int, note: Say, warn: Say) -> "RayPool":
+def _on_this_machine(
+    wanted: int | None, backend: str, gpus: int, first: Path | None, note: Say, warn: Say
+) -> "RayPool":
     """This and the next run in the process of `ray_driver`."""
     from libner.batch.pool.connecting import start_local_ray
 
-    wanted = request.workers
     workers, threads = pool_shape(wanted, cpu_count(), free_bytes())
     shipped, model_bytes = {}, 0
     if gpus:
         workers = wanted or parser_count(worker_room(cpu_count(), free_bytes()), gpus)
-        shipped = {model: _shipped(model, backend, note) for model in [request.model] if model}
+        shipped = {model: _shipped(model, backend, note) for model in [first] if model}
         model_bytes = _BYTES_FOR_ANOTHER_MODEL + sum(len(one.network) for one in shipped.values())
     # Ray starts a process ahead for each CPU that it is told of; our actors ask for none.
     start_local_ray(min(workers, 2), gpus, model_bytes)
@@ -169,7 +176,7 @@ def _on_this_machine(request: _Request, backend: str, gpus: int, note: Say, warn
             pool.rest()  # preparing takes more memory than tagging
         return prepare(model, backend, note)
 
-    pool = RayPool(request.model, backend, fetch, threads, warn)
+    pool = RayPool(first, backend, fetch, threads, warn)
     pool.cpu_crew.resize(workers)
     pool.cores = wanted or cpu_count()
     if pool.gpu_crew:
@@ -193,20 +200,22 @@ def _on_cluster(address: str, request: _Request, note: Say, warn: Say) -> "RayPo
 def start_pool(
     folder: Path | None, settings: "RunSettings", report: "Report", cleanup: ExitStack
 ) -> Pool:
-    """`folder` is that of the first model that is needed. OCR on Ray needs none."""
+    """`folder` is that of the first model that is needed, if one is yet."""
     request = _Request(folder, settings.backend, settings.workers, settings.gpus)
     if settings.ray_address:
         if request.workers == 0:
             raise LibnerError("--workers 0 tags in this process: leave it out, or --ray-address.")
         start = partial(_on_cluster, settings.ray_address, request)
-    else:
-        gpus = 0 if request.most_gpus == 0 else at_most(request.gpus, gpu_count(report.note))
-        backend = request.backend_on(gpus, has_exact_int8(), report.note)
-        model = prepare(folder, backend, report.note) if folder else None
-        if model and request.workers == 0:
-            report.backend = backend
-            return InProcess(model, report.note)
-        start = partial(_on_this_machine, request, backend, gpus)
-    driver = Driver(start, report.note, report.warn, cleanup)
-    report.backend = driver.backend
-    return driver
+        driver = Driver(start, report.note, report.warn, cleanup)
+        driver.wait_for_start()
+        report.backend = driver.backend
+        return driver
+    gpus = 0 if request.most_gpus == 0 else at_most(request.gpus, gpu_count(report.note))
+    backend = request.backend_on(gpus, has_exact_int8(), report.note)
+    if folder and request.workers == 0:
+        model = prepare(folder, backend, report.note)
+        report.backend = backend
+        return InProcess(model, report.note)
+    on_ray = partial(_on_this_machine, request.workers, backend, gpus)
+    wants_ray = bool(request.workers or request.gpus)
+    return GrowingPool(on_ray, wants_ray, backend, folder, report, cleanup)

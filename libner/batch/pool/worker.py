@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Task = list[str]  # passages
 
+SECONDS_PER_CALL = 600  # a call takes seconds; this is for a worker that hangs
 _TRIAL = ["Mary Seacole sailed."]
 
 
@@ -58,6 +59,11 @@ class _Actor:
 
     def start(self, model: Any, threads: int) -> str:
         """Give the node that it is on."""
+        self.settle_in(model, threads)
+        return self.node()
+
+    def settle_in(self, model: Any, threads: int) -> None:
+        """In a process that is there for nothing else."""
         gc.disable()  # what is loaded stays, so searching it for garbage is wasted, now and later
         try:
             self._set_up(model, threads)
@@ -69,7 +75,6 @@ class _Actor:
         finally:
             gc.freeze()
             gc.enable()
-        return self.node()
 
 
 class Worker(_Actor):

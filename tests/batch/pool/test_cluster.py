@@ -6,7 +6,6 @@ import secrets
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from libner.readers.ocr import Unread
 from libner.tagger.config import BUNDLED_MODELS
 from libner.tagger.prepare import prepare
 from libner.tagger.text import mend
-from tests.batch.pool.helpers import PRETEND, files_holding
+from tests.batch.pool.helpers import PRETEND, files_holding, wait_until
 from tests.models import TEXT, converting_here, make_tiny_model
 from tests.postgres_server import PASSWORD
 from tests.readers.scans import scan
@@ -50,7 +49,9 @@ class Cluster:
         self.home.mkdir()
         self.address, self.nodes = None, []
 
-    def add(self, name, cpus=0, gpus=0, **pretended):
+    def add(self, name, cpus=0, gpus=0, is_lean=True, **pretended):
+        """A lean node starts sooner, being without the programs that a private Ray leaves out."""
+        pretended |= {"lean": True} if is_lean else {}
         hidden = f"{self.private}:{BUNDLED_MODELS}"
         pretended |= {"name": name, "log": self.log, "hidden": hidden}
         variables = {f"PRETEND_{key.upper()}": str(value) for key, value in pretended.items()}
@@ -143,13 +144,6 @@ def pool_on(cluster, model, **options):
 def tagged(pool, *texts):
     pool.submit(list(texts))
     return pool.next_results()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def test_gpu_nodes_serve_a_driver_without_one(cluster, parsing_model, tiny_xlnet):
@@ -313,7 +307,7 @@ def test_the_death_of_the_head_is_explained(root, tmp_path, model, monkeypatch):
     monkeypatch.setenv("RAY_gcs_rpc_server_reconnect_timeout_s", "3")
     doomed = Cluster(root, tmp_path)
     try:
-        head = doomed.add("head", cpus=1)
+        head = doomed.add("head", cpus=1, is_lean=False)
         with pytest.raises(LibnerError) as refusal, pool_on(doomed, model) as (pool, _):
             assert tagged(pool, TEXT)[0]
             next(child for child in head.children() if child.name() == "gcs_server").kill()

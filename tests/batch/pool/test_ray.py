@@ -11,17 +11,21 @@ import psutil
 import pytest
 
 from libner import tag
-from libner.batch.pool import tagging
+from libner.batch.pool import growing, tagging
 from libner.batch.report import Report
 from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, RayStoppedError
 from libner.tagger import choice
 from libner.tagger.hardware import choose_backend
 from libner.tagger.prepare import prepare
-from tests.batch.pool.helpers import PRETEND, files_holding
+from tests.batch.pool.helpers import PRETEND, files_holding, wait_until
 from tests.languages import ENGLISH, FRENCH, GERMAN
 from tests.models import TEXT, converting_here, make_tiny_model
 from tests.postgres_server import PASSWORD
+from tests.readers.scans import scan
+
+AGENT = "import signal; signal.pause()"  # what stands in for each of Ray's
+WITHOUT_RAY = {"PRETEND_WITHOUT_RAY": "too"}
 
 
 @pytest.fixture
@@ -111,14 +115,60 @@ def test_workers_equal_one_process_on_loopback_even_if_one_dies(
     assert libner.export(sqlite_db) == libner.export(tmp_path / "alone.sqlite")
 
 
-def test_sigterm_stops_the_run_cleanly(libner, sqlite_db, start_stalling):
+@pytest.fixture
+def rays(monkeypatch, tiny):
+    """Has an entry for each Ray that is started."""
+    started, driver = [], growing.Driver
+
+    def counted(start, *arguments):
+        started.extend([start] * (start.func is not growing._WithoutRay))
+        return driver(start, *arguments)
+
+    monkeypatch.setattr(growing, "Driver", counted)
+    monkeypatch.setenv("LIBNER_CACHE", str(tiny[1]))
+    return started
+
+
+def test_ray_is_started_only_for_more_than_a_few_pages(libner, tiny, rays, folder, tmp_path):
+    (folder / "page.png").write_bytes(scan("Mary Seacole sailed to Jamaica"))
+    db, options = tmp_path / "index.sqlite", ("--model", tiny[0], "--ocr")
+    few = libner.json("annotate", folder, "--db", db, "--json", "--exclude", "book.txt", *options)
+    assert (few["added"], few["ocr_pages"], few["workers"], rays) == (2, 1, 0, [])
+    more = libner.json("annotate", folder, "--db", db, "--json", *options)
+    assert (more["added"], more["backend"], len(rays)) == (1, few["backend"], 1)
+    assert more["workers"]
+    libner.annotate(tmp_path / "alone.sqlite", folder, *options)
+    assert libner.export(db) == libner.export(tmp_path / "alone.sqlite")
+
+
+@pytest.mark.parametrize("trouble", ["deadly", "endless"])
+def test_trouble_without_ray_is_handed_to_ray(tiny, rays, monkeypatch, tmp_path, trouble):
+    monkeypatch.setenv("PYTHONPATH", str(PRETEND))
+    monkeypatch.setenv("PRETEND_WITHOUT_RAY", "only")
+    monkeypatch.setenv("PRETEND_LOG", str(tmp_path / "log"))
+    with ExitStack() as cleanup:
+        pool = tagging.start_pool(tiny[0], RunSettings(), Report(), cleanup)
+        for task in ([TEXT], [f"{TEXT} {trouble}"], [TEXT]):
+            pool.submit(task)
+        before = pool.next_results()
+        assert rays == []
+        pool._tagger._patience = 1 if trouble == "endless" else None
+        [troubled], after = pool.next_results(), pool.next_results()
+    assert (len(rays), before) == (1, after)
+    assert troubled[0].start == before[0][0].start
+
+
+@pytest.mark.parametrize("on_ray", [True, False])
+def test_sigterm_stops_the_run_cleanly(libner, sqlite_db, start_stalling, folder, on_ray):
     sent = []
+    if not on_ray:
+        (folder / "book.txt").write_text(f"So {'-' * 9000} ends.\n\n" * 2 + "It is endless.")
 
     def stop_once(process):
         if not sent and has_stalled():
             sent.append(run.terminate())
 
-    run, has_stalled = start_stalling("--db", sqlite_db, "--workers", 1)
+    run, has_stalled = start_stalling("--db", sqlite_db, **{} if on_ray else WITHOUT_RAY)
     processes = watch(run, stop_once)
     assert run.communicate()[1].startswith("libner: Stopped.")
     assert run.returncode == 1
@@ -126,12 +176,12 @@ def test_sigterm_stops_the_run_cleanly(libner, sqlite_db, start_stalling):
     assert [document["path"] for document in libner.export(sqlite_db)] == ["a-note.txt"]
 
 
-@pytest.mark.parametrize("program", ["raylet", "gcs_server", "DashboardAgent", "RuntimeEnvAgent"])
+@pytest.mark.parametrize("program", ["raylet", "gcs_server", AGENT])
 def test_the_death_of_a_ray_daemon_is_explained(libner, sqlite_db, start_stalling, program):
     killed = []
 
     def kill_once(process):
-        if has_stalled() and "".join(process.cmdline()[:1]).endswith(program) and not killed:
+        if has_stalled() and program in (process.name(), *process.cmdline()) and not killed:
             killed.append(process.kill())
 
     run, has_stalled = start_stalling("--db", sqlite_db, "--workers", 1, "--quiet")
@@ -210,6 +260,12 @@ def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(
             pool.submit([TEXT, " "])
             pool.submit([TEXT])
             found = pool.next_results(), pool.next_results(), pool.workers
+            (held := tmp_path / "log.held").touch()
+            for _ in range(pool.capacity):
+                pool.submit(["word " * 17])  # 17 words wait while a pretended GPU is held
+            wait_until(lambda: "3 deep" in log.read_text())  # with no further word from the run
+            held.unlink()
+            assert len({repr(pool.next_results()) for _ in range(pool.capacity)}) == 1
             with pytest.raises(LibnerError, match="GPU's worker crashed too often"):
                 pool.submit([TEXT, "word " * 13])  # 13 words end a pretended GPU
                 pool.next_results()
@@ -220,5 +276,6 @@ def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(
     assert (report.backend, workers) == ("fp16", 2)
     assert (before, blank) == (after, [])
     assert before
-    assert set(log.read_text().splitlines()) == {"scored here 1", "crashed here 1"}
+    depths = {f"{calls} deep here -" for calls in (1, 2, 3)}
+    assert set(log.read_text().splitlines()) == {"scored here 1", "crashed here 1", *depths}
     assert "Going on with fewer workers" in capsys.readouterr().err

@@ -59,6 +59,9 @@ def pretend_gpu():
             if "CRASH" in pretend and any(len(window.shapes) == 13 for window in windows):
                 note("crashed")
                 os._exit(1)
+            if any(len(window.shapes) == 17 for window in windows):
+                while Path(f"{pretend['LOG']}.held").exists():
+                    time.sleep(0.1)
             return backend(windows)
 
         return score
@@ -66,8 +69,23 @@ def pretend_gpu():
     loading.ShippedModel.load_backend = load
 
 
+def noting_depth(call):
+    def noted(crew, job, model, method, *arguments):
+        call(crew, job, model, method, *arguments)
+        if method == "score":
+            note(f"{max(crew._loads().values())} deep")
+
+    return noted
+
+
 if any(word.endswith("log_monitor.py") for word in sys.orig_argv[:3]):
     signal.pause()  # it is slow to start, and no driver of ours listens to it
+
+if "LEAN" in pretend and any(word.endswith("loopback_node.py") for word in sys.orig_argv[:2]):
+    from libner.batch.pool import connecting
+
+    with connecting.confined():
+        connecting._leave_out_extras()
 
 limits = pretend.keys() & {"SECONDS_PER_CALL", "SETBACKS_PER_WORKER"}
 if limits and "libner.batch.pool.ray_driver" in sys.orig_argv:
@@ -77,7 +95,13 @@ if limits and "libner.batch.pool.ray_driver" in sys.orig_argv:
     from libner.batch.pool import ray_pool
 
     for limit in limits:
-        setattr(ray_pool, f"_{limit}", int(pretend[limit]))
+        setattr(ray_pool, limit if hasattr(ray_pool, limit) else f"_{limit}", int(pretend[limit]))
+    ray_pool.Crew.call = noting_depth(ray_pool.Crew.call)
+
+if "WITHOUT_RAY" in pretend and "libner.batch.pool.ray_driver" in sys.orig_argv:
+    from libner.tagger import tagger
+
+    tagger.split_paragraphs = with_troubles(tagger.split_paragraphs)
 
 if any("default_worker.py" in word for word in sys.orig_argv[:3]):
     from libner.tagger import config, hardware, tagger
@@ -85,7 +109,8 @@ if any("default_worker.py" in word for word in sys.orig_argv[:3]):
 
     hardware.has_exact_int8 = lambda: "VNNI" in pretend
     config.TAGGER_VERSION += "NEWER" in pretend
-    tagger.split_paragraphs = with_troubles(tagger.split_paragraphs)
+    if pretend.get("WITHOUT_RAY") != "only":
+        tagger.split_paragraphs = with_troubles(tagger.split_paragraphs)
     if "FAULT" in pretend:
         OnnxBackend.__call__ = with_faults(OnnxBackend.__call__)
     if "CUDA" in pretend:
