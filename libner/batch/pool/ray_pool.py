@@ -35,6 +35,7 @@ _SECONDS_WITHOUT_WORKERS = 600  # time for a node to restart
 _SETBACKS_PER_WORKER = 3
 _TRIES = 2  # a worker may also be killed from outside, whatever it holds
 _TASKS_PER_WORKER = 4
+_TASKS_IN_RESERVE = 24  # for the seconds in which the run writes a whole book
 _TASKS_PER_GPU_CALL = 16  # about two full batches
 _CALLS_PER_GPU = 3  # one runs, and the others wait on its own machine
 
@@ -114,7 +115,9 @@ class RayPool:
     def capacity(self) -> int:
         """Tasks worth submitting ahead, which bounds every queue here."""
         gpu_calls = (_CALLS_PER_GPU + 1) * self.gpu_crew.size if self.gpu_crew else 0
-        return max(1, _TASKS_PER_WORKER * self.cpu_crew.size + _TASKS_PER_GPU_CALL * gpu_calls)
+        tasks = _TASKS_PER_WORKER * self.cpu_crew.size + _TASKS_PER_GPU_CALL * gpu_calls
+        would_wait = bool(self._unreturned) and None in self._unreturned[0]
+        return max(1, tasks) + _TASKS_IN_RESERVE * would_wait
 
     def keep_going(self) -> bool:
         """Hand out work while the run is busy with its own. Give whether any is under way."""

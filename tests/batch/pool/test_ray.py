@@ -261,11 +261,11 @@ def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(
             pool.submit([TEXT])
             found = pool.next_results(), pool.next_results(), pool.workers
             (held := tmp_path / "log.held").touch()
-            for _ in range(pool.capacity):
+            for _ in range(tasks := pool.capacity):
                 pool.submit(["word " * 17])  # 17 words wait while a pretended GPU is held
             wait_until(lambda: "3 deep" in log.read_text())  # with no further word from the run
             held.unlink()
-            assert len({repr(pool.next_results()) for _ in range(pool.capacity)}) == 1
+            assert len({repr(pool.next_results()) for _ in range(tasks)}) == 1
             with pytest.raises(LibnerError, match="GPU's worker crashed too often"):
                 pool.submit([TEXT, "word " * 13])  # 13 words end a pretended GPU
                 pool.next_results()
