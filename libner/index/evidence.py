@@ -79,7 +79,7 @@ class StoredLevels:
         self._levels.update((topic, {}) for topic in self._given.values())
         self._note(_LEVELS.where(among(connection, clues.c.topic_id, self._levels)))
 
-    def _note(self, query: Select[Any], **values: int) -> None:
+    def _note(self, query: Select[*tuple[Any, ...]], **values: int) -> None:
         for topic, feature, level in self._connection.execute(query, values):
             self._levels[topic][feature] = level
 

@@ -204,4 +204,5 @@ def test_a_released_index_gets_what_was_left_untagged(libner, db, tmp_path, quic
     quick.tagged.clear()
     libner.annotate(db, closed, "--model", "fast", "--refresh")
     documents = [d for d in libner.export(db) if d["collection"] == "closed"]
-    assert ([d["language"] for d in documents], quick.tagged) == (["en", "fr"], [])
+    assert [d["language"] for d in documents] == ["en", "fr"]
+    assert quick.tagged == [documents[0]["text"]]  # `fast` is newer than that index's
