@@ -23,6 +23,11 @@ def _after(pattern: str) -> regex.Pattern[str]:
     return regex.compile(rf"(?<=\b{pattern})")
 
 
+MONTHS = any_of(
+    """January February March April May June July August September October November December
+    Jan Feb Aug Sept Oct Nov Dec"""
+)
+DAYS = any_of("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 _PEERS = any_of(
     """Duke Duchess Earl Countess Marquis Marquess Marchioness Viscount Viscountess Baron Baroness
     Prince Princess"""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from libner.documents import Mention
+from libner.tagger.cues import DAYS, MONTHS
 from libner.tagger.lexicon import is_forename, is_ordinary, is_proper
 from libner.tagger.text import RULED
 
@@ -17,7 +18,7 @@ _INITIAL = r"(?:\p{Lu}|Wm|Thos|Chas|Geo|Jas|Jno|Jos|Robt|Benj|Edw|Saml|Richd)\.|
 _TITLE = r"(?:(?:Mrs?|Ms|Dr|Rev|Prof|Capt|Col|Gen|Lieut|Sgt|Pte)\.?|Miss|Sir|Dame|Lady) "
 _COMMA = regex.compile(
     rf",(?<=(?<![\w'’-])(?P<surname>(?:{_PARTICLE} ){{0,2}}{_NAME}),) (?:{_TITLE})?(?=\p{{Lu}})"
-    r"(?!(?i:April|May|June|July|August|Jan\.) \d)"  # a dateline
+    rf"(?!(?i:{MONTHS}\.? \d|{DAYS}\b))"  # a dateline
 )
 _GIVEN = regex.compile(rf"[ -]?(?:(?P<initial>{_INITIAL})|(?P<name>{_NAME}))")
 _MOST_GIVEN = 4

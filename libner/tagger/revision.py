@@ -10,7 +10,7 @@ import regex
 
 from libner.documents import Mention, merge_mentions
 from libner.tagger import cues
-from libner.tagger.cues import AFTER_A_TITLE, AFTER_THE, DOUBTFUL, WAYS, any_of
+from libner.tagger.cues import AFTER_A_TITLE, AFTER_THE, DAYS, DOUBTFUL, MONTHS, WAYS, any_of
 from libner.tagger.inversion import inverted_names
 from libner.tagger.lexicon import is_forename, is_ordinary, is_proper
 from libner.tagger.respelling import modern_forms, respelt
@@ -19,11 +19,6 @@ from libner.tagger.text import RULED, SURE, mend
 _TYPES = ("PER", "LOC", "ORG", "MISC")
 _BY_RULE = 0.5  # the score of a place that the model did not find
 
-_MONTHS = any_of(
-    """January February March April May June July August September October November December
-    Jan Feb Aug Sept Oct Nov Dec"""
-)
-_DAYS = any_of("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 _ABBREVIATIONS = any_of("Esq Esquire Knt Messrs Co No Nos Ist Ltd Inc")
 _KINDS = any_of(
     """University Court College Company Corporation Committee Commission Board Council Society
@@ -31,8 +26,8 @@ _KINDS = any_of(
     Museum Office Bank Club Church Legislature State States County Town District Nation Country
     Kingdom Island Islands Parish Duchy"""
 )
-_NO_NAME = regex.compile(rf"(?i)(?:{_DAYS}|{_ABBREVIATIONS}|No\. \d+)\.?")
-_NO_BODY = regex.compile(rf"(?i)(?:the )?(?:{_KINDS}|{_MONTHS})(?:['’]s)?")
+_NO_NAME = regex.compile(rf"(?i)(?:{DAYS}|{_ABBREVIATIONS}|No\. \d+)\.?")
+_NO_BODY = regex.compile(rf"(?i)(?:the )?(?:{_KINDS}|{MONTHS})(?:['’]s)?")
 _OLD_WORDS = ("haue", "vp", "vpon", "vnto", "loue", "euer", "neuer", "giue", "euery", "ouer")
 _FEWEST_OLD_WORDS = 2
 _AFTER_AN_ARTICLE = regex.compile(r"(?<=\b(?i:the|a|my|thy|his|her|our) )")
@@ -40,7 +35,7 @@ _AFTER_AN_ARTICLE = regex.compile(r"(?<=\b(?i:the|a|my|thy|his|her|our) )")
 _STREET = regex.compile(rf"-{WAYS}\b(?<=(?<![\w-])(?P<name>\p{{Lu}}\p{{Ll}}+(?:['’]s)?-\w+))")
 _DATELINE = regex.compile(
     r"[,—](?<=(?:\A|\n|\p{Ll}\. )(?P<name>\p{Lu}\p{L}{2,20}(?: \p{Lu}{3,20})?) ?[.:]?.) ?"
-    rf"(?i:{_DAYS}\b|{_MONTHS}\.? \d)"
+    rf"(?i:{DAYS}\b|{MONTHS}\.? \d)"
 )
 _HEADING = regex.compile(r"[.,—](?<=(?:\A|\n|\. )(?P<name>\p{Lu}{3,20}(?:[ -]\p{Lu}{3,20})?) ?:?.)")
 
@@ -103,7 +98,8 @@ def _places(text: str, mentions: Sequence[Mention]) -> list[Mention]:
         for one in mentions
         if (one.start, one.end) not in bounds or one.type == "LOC" or one.score >= DOUBTFUL
     ]
-    return merge_mentions(standing, [Mention(*span, "LOC", _BY_RULE) for span in sorted(bounds)])
+    places = [Mention(start, end, "LOC", _BY_RULE) for start, end in sorted(bounds)]
+    return merge_mentions(standing, places)
 
 
 def _may_be_a_town(name: str) -> bool:

@@ -93,6 +93,7 @@ def test_what_the_rules_change(found, expected):
         "Mr. [Orr|PER], [Ann|PER].",
         "When she met [Orr|PER], [Ann|PER] smiled.",
         "[Orr|PER], [Ann|PER] said, was late.",
+        "[LEEDS|LOC], January 16. Snow fell.\n\n[YORK|LOC], Tuesday.",
         "Thanks, [Ann|PER].",
         "[Richmond|LOC], [Virginia|LOC]",
         "[Albany|LOC], [N. Y.|LOC], 14",
