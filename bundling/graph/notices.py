@@ -19,7 +19,7 @@ _REPEATED = {"town": 0.25, "surname": 0.15, "forename": 0.0}
 
 @cache
 def _rules() -> dict[str, list[str]]:
-    rules = defaultdict(list)
+    rules: dict[str, list[str]] = defaultdict(list)
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             name, choices = line.split(": ", 1)

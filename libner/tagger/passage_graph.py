@@ -33,7 +33,7 @@ _MOST_REPEATS, _MOST_NEAR_REPEATS = EDGES["repeat"], EDGES["near"]
 _FIRST_COLUMNS = [0, *accumulate(EDGES.values())][:-1]
 _SHORTEST_NEAR, _LETTERS_PER_SLIP = 5, 4
 _MOST_KEYS_COMPARED = 1000  # at once, since each is compared with each
-_PLACE_SCALES = np.float32([1, 1, 1, 1, 8, 1, 1, 8])  # sizes go up to about 8
+_PLACE_SCALES = np.array([1, 1, 1, 1, 8, 1, 1, 8], np.float32)  # sizes go up to about 8
 _MARKS = (",", ".", "of", "the", "and")
 _KINDS = SHAPES // 2
 
@@ -80,8 +80,8 @@ def _places(words: Sequence[str], chosen: list[int], keys: list[str]) -> Floats:
 def _listed(words: Sequence[str], chosen: list[int], known: Trie | None) -> Floats:
     """For each type, whether a word is a known name, begins one, or is further on in one."""
     marks = np.zeros((len(words), len(LISTED_TYPES), 3), np.float32)
-    for at in chosen if known else ():
-        for end, key in runs(words, at, known):
+    if known:
+        for at, end, key in ((n, *run) for n in chosen for run in runs(words, n, known)):
             for number, kind in enumerate(LISTED_TYPES):
                 if f"{key} {kind}" in known:
                     marks[at, number, int(end > at + 1)] = marks[at + 1 : end, number, 2] = 1
@@ -107,7 +107,7 @@ def _near_repeats(uses: Mapping[str, list[int]], nodes: int) -> Integers:
         keys = every[start : start + _MOST_KEYS_COMPARED]
         slips = cdist(keys, keys, scorer=Levenshtein.distance, score_cutoff=2, dtype=np.int8)
         allowed = np.array([min(2, len(key) // _LETTERS_PER_SLIP) for key in keys], np.int8)
-        near = defaultdict(list)
+        near: dict[str, list[int]] = defaultdict(list)
         for one, other in np.argwhere((slips > 0) & (slips <= allowed)).tolist():
             near[keys[one]] += uses[keys[other]]
         for key, others in near.items():
@@ -145,7 +145,7 @@ def nodes_of(
     ]
     opens = np.array([0, *accumulate(map(len, sentences[:-1]))])
     rows = _word_features(words, opens, scores)
-    features = np.hstack([rows[chosen], rows[chosen - 1], rows[chosen + 1], np.float32(own)])
+    features = np.hstack([rows[chosen], rows[chosen - 1], rows[chosen + 1], own], dtype=np.float32)
     edges = [_neighbours(chosen), _repeats(uses, len(keys)), _near_repeats(uses, len(keys))]
     lists = _places(words, chosen.tolist(), keys), _listed(words, chosen.tolist(), known)
     return Nodes(chosen, features, *lists, np.hstack(edges))
@@ -164,9 +164,10 @@ def node_corrections(weights: Mapping[str, Floats], nodes: Nodes) -> Floats:
     counts = np.add.reduceat(nodes.edges >= 0, _FIRST_COLUMNS, axis=1, dtype=np.float32)
 
     def gather(states: Floats) -> Floats:
-        padded = np.vstack([states, np.zeros_like(states[0])])
+        padded: Floats = np.vstack([states, np.zeros_like(states[0])])
         sums = np.add.reduceat(padded[nodes.edges], _FIRST_COLUMNS, axis=1)
-        return (sums / np.maximum(counts, 1)[:, :, None]).reshape(len(states), -1)
+        means: Floats = sums / np.maximum(counts, 1)[:, :, None]
+        return means.reshape(len(states), -1)
 
     inputs = np.hstack([nodes.features, nodes.places, nodes.listed])
     found: Floats = corrections(weights, inputs, gather)
