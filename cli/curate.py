@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -26,16 +27,27 @@ def _call(db: str, function: str, *arguments: Any) -> Any:
         return getattr(curation, function)(connection, *arguments)
 
 
-def _correct(db: str, function: str, *arguments: Any) -> None:
+@contextmanager
+def _changing(db: str, function: str, *arguments: Any) -> Iterator[Any]:
+    """The caller reports what the function gives, and what that did to the counts follows."""
     from libner.index.corrections import curation
     from libner.index.database import open_index
 
-    with open_index(db) as connection, curation.measuring(connection) as effects:
-        made = getattr(curation, function)(connection, *arguments)
-        unlinked = [one for one in effects() if one.lost_uri]
-    _report(made)
-    for one in unlinked:
-        options.say(printable(f"{one.type}:{one.name} has lost its link to {one.lost_uri}"))
+    with open_index(db) as connection, curation.measuring(connection) as effects_so_far:
+        done, effects = getattr(curation, function)(connection, *arguments), effects_so_far()
+    yield done
+    shown = effects[:_MOST_SHOWN] + [one for one in effects[_MOST_SHOWN:] if one.lost_uri]
+    for one in shown:
+        options.say(printable(f"{one.type}:{one.name} {one.told()}"))
+    if len(effects) > len(shown):
+        options.say(f"Names that changed besides: {len(effects) - len(shown):,}.")
+    if done and not effects:
+        options.say("0 mentions changed.")
+
+
+def _correct(db: str, function: str, *arguments: Any) -> None:
+    with _changing(db, function, *arguments) as made:
+        _report(made)
 
 
 def _described(correction: dict[str, Any]) -> str:
@@ -171,7 +183,7 @@ def block(names: tuple[str, ...], collection: str | None, db: str) -> None:
 
     Example: libner curate block PER:Ibid --db index.sqlite
     """
-    _report(_call(db, "block", names, collection))
+    _correct(db, "block", names, collection)
 
 
 @curate.command()
@@ -183,7 +195,7 @@ def reject(document: str, start: int, db: str) -> None:
 
     Example: libner curate reject 5d41402abc4b2a76b9719d91 120 --db index.sqlite
     """
-    _report(_call(db, "reject", document, start))
+    _correct(db, "reject", document, start)
 
 
 @curate.command()
@@ -196,7 +208,7 @@ def authority(name: str, uri: str, within: Any, db: str) -> None:
 
     Example: libner curate authority London https://www.wikidata.org/entity/Q84 --db index.sqlite
     """
-    _report(_call(db, "set_authority", name, uri, within))
+    _correct(db, "set_authority", name, uri, within)
 
 
 curate.add_command(authority, "link")
@@ -211,7 +223,7 @@ def unlink(name: str, within: Any, db: str) -> None:
 
     Example: libner curate unlink LOC:Scutari --db index.sqlite
     """
-    _report(_call(db, "unlink", name, within))
+    _correct(db, "unlink", name, within)
 
 
 @curate.command()
@@ -250,7 +262,7 @@ def dismiss(name: str, other: str, db: str) -> None:
 
     Example: libner curate dismiss Darwin "Charles Darwin" --db index.sqlite
     """
-    _report(_call(db, "dismiss", name, other))
+    _correct(db, "dismiss", name, other)
 
 
 @curate.command()
@@ -265,7 +277,7 @@ def add(names: tuple[str, ...], file: Path | None, kind: str | None, db: str) ->
     """
     if bool(names) == bool(file):
         raise click.UsageError("Give either names or --file.")
-    _report(_call(db, "add_name_list", file, kind) if file else _call(db, "add_names", names, kind))
+    _correct(db, "add_name_list" if file else "add_names", file or names, kind)
 
 
 @curate.command()
@@ -339,8 +351,8 @@ def undo(ids: tuple[str, ...], db: str) -> None:
 
     Example: libner curate undo 3 --db index.sqlite
     """
-    done = _call(db, "undo", [number for typed in ids for number in _ids(typed)])
-    _report_both(done, "Undid", "restored")
+    with _changing(db, "undo", [number for typed in ids for number in _ids(typed)]) as done:
+        _report_both(done, "Undid", "restored")
 
 
 @curate.command()
@@ -351,8 +363,8 @@ def redo(ids: tuple[str, ...], db: str) -> None:
 
     Example: libner curate redo --db index.sqlite
     """
-    done = _call(db, "redo", [number for typed in ids for number in _ids(typed)])
-    _report_both(done, "Redid", "removed")
+    with _changing(db, "redo", [number for typed in ids for number in _ids(typed)]) as done:
+        _report_both(done, "Redid", "removed")
 
 
 @curate.command()
@@ -375,15 +387,16 @@ def import_(file: Path, replace: bool, db: str) -> None:
 
     Example: libner curate import corrections.csv --db index.sqlite
     """
-    done = _call(db, "import_csv", file, replace)
-    for old, new in done.changed:
-        options.say(f"Changed correction {old['id']}: {_described(old)}\n  to: {_described(new)}")
-    for old in done.undone:
-        options.say(f"Undid correction {old['id']}: {_described(old)}")
-    options.say(
-        f"Corrections: {len(done.added):,} added, {len(done.changed):,} changed, "
-        f"{len(done.undone):,} undone, {done.unchanged:,} unchanged."
-    )
+    with _changing(db, "import_csv", file, replace) as done:
+        for old, new in done.changed:
+            change = f"{_described(old)}\n  to: {_described(new)}"
+            options.say(f"Changed correction {old['id']}: {change}")
+        for old in done.undone:
+            options.say(f"Undid correction {old['id']}: {_described(old)}")
+        options.say(
+            f"Corrections: {len(done.added):,} added, {len(done.changed):,} changed, "
+            f"{len(done.undone):,} undone, {done.unchanged:,} unchanged."
+        )
     _warn("Kept for later files, since nothing in the index matches yet", done.unmatched)
     _warn("Merged into a name that no document has, so check its spelling", done.new_targets)
     if done.changed or done.undone:

@@ -124,9 +124,22 @@ def test_the_commands_name_a_lost_link_and_redo(libner, sqlite_db):
     curate(sqlite_db, "set_authority", "LOC:Paris", Q90)
     curate(sqlite_db, "set_authority", "LOC:Auburn", f"{Q90}1")
     said = libner("curate", "merge", "LOC:Paris", "LOC:Auburn", "--db", sqlite_db).stderr
-    assert said.endswith(f"LOC:Paris has lost its link to {Q90}\n")
+    assert said.splitlines()[1:] == [
+        f"LOC:Paris lost 2 mentions, all that it had. Its link to {Q90} was dropped.",
+        "LOC:Auburn gained 2 mentions and now has 3 mentions in 2 documents.",
+    ]
     curate(sqlite_db, "undo")
     assert "Redid correction 3: merge" in libner("curate", "redo", "--db", sqlite_db).stderr
+
+
+def test_every_command_says_what_it_did_in_numbers(libner, sqlite_db):
+    write_index(sqlite_db, LETTERS)
+    for command, told in [
+        (["block", "LOC:Paris"], "LOC:Paris lost 2 mentions, all that it had."),
+        (["undo"], "LOC:Paris now has 2 mentions in 2 documents."),
+        (["add", "PER:Nobody Here"], "0 mentions changed."),
+    ]:
+        assert libner("curate", *command, "--db", sqlite_db).stderr.splitlines()[1:] == [told]
 
 
 def test_a_bare_target_means_the_other_bearer_but_only_once(sqlite_db):

@@ -23,7 +23,7 @@ def run(libner, sqlite_db):
 
 def test_the_commands(run, sqlite_db):
     said = run("merge", "Wm. Sewart", "William H. Seward").stderr
-    assert said == "Made correction 1: merge PER:Wm. Sewart into PER:William H. Seward\n"
+    assert said.startswith("Made correction 1: merge PER:Wm. Sewart into PER:William H. Seward\n")
     run("retype", "ORG:Auburn", "place")
     run("block", "Ibid")
     run("rename", "LOC:Paris", "Paris (France)")
@@ -152,7 +152,7 @@ def test_an_import_says_what_it_replaces_and_undo_restores_it(libner, db, sheet_
 
 def test_an_import_names_what_matches_nothing(sheet_into):
     rows = ",block,PER,Op. Cit.,\n,rename,LOC,Paris,Lutetia\n,merge,LOC,Auburn,Lutetia\n"
-    assert sheet_into(rows + ",merge,PER,Wm. Sewart,William H. Sewrd").splitlines()[1:] == [
+    assert sheet_into(rows + ",merge,PER,Wm. Sewart,William H. Sewrd").splitlines()[-4:] == [
         "Kept for later files, since nothing in the index matches yet: 1.",
         "  1: block PER:Op. Cit.",
         "Merged into a name that no document has, so check its spelling: 1.",

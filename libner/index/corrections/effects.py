@@ -14,6 +14,10 @@ from libner.index.tables import entities
 from libner.names.records import same_uri_key
 
 
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 class Effect(NamedTuple):
     """One entity as it is now, or as it was if it has no mentions left."""
 
@@ -28,6 +32,21 @@ class Effect(NamedTuple):
     @property
     def has_absorbed(self) -> bool:
         return 0 < self.change < self.mentions
+
+    def told(self, would: bool = False) -> str:
+        """What follows its name in a sentence. `would` is for a change that is not made yet."""
+        moved = _counted(abs(self.change), "mention")
+        whole = f"{_counted(self.mentions, 'mention')} in {_counted(self.documents, 'document')}"
+        if not self.mentions:
+            did, will = f"lost {moved}, all that it had", f"lose {moved}, all that it has"
+        elif self.change < 0:
+            did, will = f"lost {moved} and keeps {whole}", f"lose {moved} and keep {whole}"
+        elif self.has_absorbed:
+            did, will = f"gained {moved} and now has {whole}", f"gain {moved} and have {whole}"
+        else:
+            did, will = f"now has {whole}", f"have {whole}"
+        dropped = f" Its link to {self.lost_uri} {'would be' if would else 'was'} dropped."
+        return (f"would {will}." if would else f"{did}.") + dropped * bool(self.lost_uri)
 
 
 def _uri_keys(entity: Row[Any]) -> set[str]:
