@@ -21,6 +21,7 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 from libner.errors import IndexBusyError, LibnerError, NoIndexError
 from libner.index.catalogue_totals import count_whole_catalogue
 from libner.index.fulltext import index_all_words, recut_unspaced_words
+from libner.index.sqlite_reading import ReadOnlyFile, is_locked, may_only_read
 from libner.index.title_order import file_all_titles
 
 VERSION_TABLE = "libner_version"
@@ -166,6 +167,8 @@ def open_for_run(db: str, create: bool = True) -> Iterator[Connection]:
 
 def is_running(db: str) -> bool:
     store = _store(db)
+    if isinstance(store, SqliteFile):
+        return is_locked(Path(f"{store.path}.lock"))
     with store.connect(create=False) as connection, store.run_lock(connection, 0) as is_free:
         return not is_free
 
@@ -194,10 +197,12 @@ class SqliteFile:
             )
         options = {"isolation_level": None, "timeout": self._patience, "check_same_thread": False}
         url = URL.create("sqlite", database=self.name)
-        engine = create_engine(url, connect_args=options, poolclass=NullPool)
+        reading = ReadOnlyFile(self.path, self._patience)
+        how = {"creator": reading.open} if may_only_read(self.path) else {"connect_args": options}
+        engine = create_engine(url, poolclass=NullPool, **how)
         event.listen(engine, "begin", _begin)
         try:
-            with engine.connect() as connection:
+            with engine.connect() as connection, reading.unchanged(connection):
                 driver: Any = connection.connection.driver_connection
                 driver.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
                 yield connection
