@@ -245,8 +245,8 @@ def _page_again(visit: Visit, form: Fields, trouble: _NotDoneError) -> Response:
     """The form's own page, or else the list of corrections, with what was typed."""
 
     def shown(path: str, pairs: Pairs, beside: str | None) -> Response:
-        address, _, query = visit.url(path, pairs).partition("?")
-        asked = {"method": "GET", "path": address, "query_string": query.encode()}
+        query = visit.url(path, pairs).partition("?")[2]
+        asked = {"method": "GET", "path": f"/{path}", "query_string": query.encode()}
         again = Visit(visit.site, Request({**visit.request.scope, **asked}), is_curator=True)
         with again.index() as index:
             values = _VIEWS[path](again, index)

@@ -13,7 +13,6 @@ from libner.index.reading_view import ReadingView
 from libner.web import facsimile, labels
 from libner.web.answers import Answer
 from libner.web.pictures import LONGEST_SIDES, Pictures, Size
-from libner.web.site import Site
 from libner.web.visit import Visit
 
 # Viewers on any site may read these routes, which take no notice of who is signed in.
@@ -23,8 +22,8 @@ _THUMBNAIL = 200  # pixels
 _FACTS = ("creator", "container", "identifier", "collection")
 
 
-def serves(site: Site, path: str) -> bool:
-    return bool(re.match(rf"(?:{re.escape(site.prefix)})?/iiif/[\da-f]+/", path))
+def serves(path: str) -> bool:
+    return bool(re.match(r"/iiif/[\da-f]+/", path))
 
 
 def _response(resource: Answer) -> Response:

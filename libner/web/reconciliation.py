@@ -13,7 +13,6 @@ from libner.index.lookup import entities_named, entity_rows
 from libner.index.types import entity_types, type_meant
 from libner.web import labels
 from libner.web.answers import Answer
-from libner.web.site import Site
 from libner.web.visit import Visit
 
 _PATH = "api/reconcile"
@@ -30,9 +29,9 @@ OPEN_HEADERS = {
 }
 
 
-def serves(site: Site, path: str) -> bool:
+def serves(path: str) -> bool:
     """Whether `path` is exactly one of this service's."""
-    return path in (f"{start}/{_PATH}{end}" for start in ("", site.prefix) for end in _ENDS)
+    return path in (f"/{_PATH}{end}" for end in _ENDS)
 
 
 def _type(kind: str) -> Answer:

@@ -65,7 +65,7 @@ def page(visit: Visit, name: str, values: dict[str, Any], status: int = 200) -> 
 
 def error_response(visit: Visit, error: HTTPException) -> Response:
     status, path = error.status_code, visit.request.scope["path"]
-    if path.startswith(("/api/", f"{visit.site.prefix}/api/")):
+    if path.startswith("/api/"):
         response: Response = JSONResponse({"error": error.detail}, status)
     else:
         values = {"phrase": HTTPStatus(status).phrase.capitalize(), "message": error.detail}

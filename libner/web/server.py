@@ -3,7 +3,7 @@
 import errno
 import os
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,11 +16,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import BaseRoute, Match, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from libner.errors import LibnerError
+from libner.errors import IndexBusyError, LibnerError
+from libner.index.corrections import curation
 from libner.index.database import open_index
 from libner.web import answers, curating, facsimile, iiif, pages, reading, reconciliation
 from libner.web.answers import Answer
@@ -156,59 +157,72 @@ class _Endpoints:
         return error_response(self._visit(request), error)
 
 
-def _routes(site: Site, on: _Endpoints, prefix: str) -> list[BaseRoute]:
+def _routes(site: Site, on: _Endpoints) -> list[BaseRoute]:
     routes: list[BaseRoute] = [
-        Route(f"{prefix}/", on.html(pages.search)),
-        Route(f"{prefix}/entities", on.html(pages.entities)),
-        Route(f"{prefix}/entity", on.html(curating.entity)),
-        Route(f"{prefix}/documents/{{id}}", on.html(reading.document)),
-        Route(f"{prefix}/documents/{{id}}/pages/{{page}}.jpg", on.drawn(facsimile.image)),
-        Route(f"{prefix}/documents/{{id}}/clipping.jpg", on.drawn(facsimile.clipping)),
-        Route(f"{prefix}/iiif/{{id}}/manifest", on.drawn(iiif.manifest)),
-        Route(f"{prefix}/iiif/{{id}}/{{page}}", on.drawn(iiif.canvas)),
-        Route(f"{prefix}/iiif/{{id}}/{{page}}/image.jpg", on.drawn(iiif.image)),
-        Route(f"{prefix}/iiif/{{id}}/{{page}}/annotations", on.drawn(iiif.annotations)),
-        Route(f"{prefix}/status", on.html(answers.status)),
-        Route(f"{prefix}/download/{{format}}", on.download),
-        Route(f"{prefix}/api/search", on.json(answers.search)),
-        Route(f"{prefix}/api/places", on.json(answers.places)),
-        Route(f"{prefix}/api/entities", on.json(answers.entities)),
-        Route(f"{prefix}/api/entity", on.json(answers.entity)),
-        Route(f"{prefix}/api/documents/{{id}}", on.json(reading.as_json)),
-        Route(f"{prefix}/api/documents/{{id}}/pages/{{page}}", on.json(facsimile.page_as_json)),
-        Route(f"{prefix}/api/status", on.json(answers.status)),
-        Route(f"{prefix}/api/reconcile", on.reconcile, methods=["GET", "POST", "OPTIONS"]),
-        Route(f"{prefix}/api/reconcile/suggest", on.json(reconciliation.suggest)),
-        Route(f"{prefix}/api/reconcile/preview", on.preview),
-        Mount(f"{prefix}/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        Route("/", on.html(pages.search)),
+        Route("/entities", on.html(pages.entities)),
+        Route("/entity", on.html(curating.entity)),
+        Route("/documents/{id}", on.html(reading.document)),
+        Route("/documents/{id}/pages/{page}.jpg", on.drawn(facsimile.image)),
+        Route("/documents/{id}/clipping.jpg", on.drawn(facsimile.clipping)),
+        Route("/iiif/{id}/manifest", on.drawn(iiif.manifest)),
+        Route("/iiif/{id}/{page}", on.drawn(iiif.canvas)),
+        Route("/iiif/{id}/{page}/image.jpg", on.drawn(iiif.image)),
+        Route("/iiif/{id}/{page}/annotations", on.drawn(iiif.annotations)),
+        Route("/status", on.html(answers.status)),
+        Route("/download/{format}", on.download),
+        Route("/api/search", on.json(answers.search)),
+        Route("/api/places", on.json(answers.places)),
+        Route("/api/entities", on.json(answers.entities)),
+        Route("/api/entity", on.json(answers.entity)),
+        Route("/api/documents/{id}", on.json(reading.as_json)),
+        Route("/api/documents/{id}/pages/{page}", on.json(facsimile.page_as_json)),
+        Route("/api/status", on.json(answers.status)),
+        Route("/api/reconcile", on.reconcile, methods=["GET", "POST", "OPTIONS"]),
+        Route("/api/reconcile/suggest", on.json(reconciliation.suggest)),
+        Route("/api/reconcile/preview", on.preview),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     if site.edit:
         routes += [
-            Route(f"{prefix}/corrections", on.html(corrections, must_edit=True)),
-            Route(f"{prefix}/corrections", on.correct, methods=["POST"]),
-            Route(f"{prefix}/suggestions", on.html(suggestions, must_edit=True)),
-            Route(f"{prefix}/check", on.html(on.checker.check, must_edit=True)),
-            Route(f"{prefix}/check", on.keep_checked, methods=["POST"]),
-            Route(f"{prefix}/check/download", on.download_checked),
+            Route("/corrections", on.html(corrections, must_edit=True)),
+            Route("/corrections", on.correct, methods=["POST"]),
+            Route("/suggestions", on.html(suggestions, must_edit=True)),
+            Route("/check", on.html(on.checker.check, must_edit=True)),
+            Route("/check", on.keep_checked, methods=["POST"]),
+            Route("/check/download", on.download_checked),
         ]
     if site.edit and site.secret:
         routes += [
-            Route(f"{prefix}/sign-in", on.sign_in, methods=["GET", "POST"]),
-            Route(f"{prefix}/sign-out", on.sign_out, methods=["POST"]),
+            Route("/sign-in", on.sign_in, methods=["GET", "POST"]),
+            Route("/sign-out", on.sign_out, methods=["POST"]),
         ]
     return routes
 
 
 def create_app(site: Site) -> ASGIApp:
     on = _Endpoints(site)
-    routes = _routes(site, on, "")
-    if site.prefix:  # some proxies pass it on, and some take it off
-        home = Route(site.prefix, on.html(pages.search))
-        # First, or under the prefix /documents the status would be taken for a document.
-        routes = [*_routes(site, on, site.prefix), *routes, home]
+    routes = _routes(site, on)
     app = Starlette(routes=routes, exception_handlers={HTTPException: on.error, 500: on.error})
     app.router.redirect_slashes = False  # it would send visitors to the address behind the proxy
-    return _guarded(app, site)
+    return _without_prefix(_guarded(app, site), site.prefix, routes)
+
+
+def _without_prefix(app: ASGIApp, prefix: str, routes: Sequence[BaseRoute]) -> ASGIApp:
+    """Some proxies pass the prefix on and some take it off, and a page's own path may begin with
+    it: under /documents, /documents/status has the prefix and /documents/ID has lost it."""
+
+    def is_served(scope: Scope) -> bool:
+        return any(route.matches(scope)[0] is not Match.NONE for route in routes)
+
+    async def within(scope: Scope, receive: Receive, send: Send) -> None:
+        if prefix and f"{scope['path']}/".startswith(f"{prefix}/"):
+            short = {**scope, "path": scope["path"].removeprefix(prefix)}
+            if is_served(short) or not is_served(scope):
+                scope = {**short, "path": short["path"] or "/"}
+        await app(scope, receive, send)
+
+    return within
 
 
 def _is_from_own_page(site: Site, request: Request) -> bool:
@@ -228,7 +242,7 @@ def _refusal(site: Site, request: Request) -> HTTPException | None:
         return HTTPException(400, "That address is too long: search for less at a time.")
     if request.method in ("GET", "HEAD"):
         return None
-    only_asks = reconciliation.serves(site, request.scope["path"])
+    only_asks = reconciliation.serves(request.scope["path"])
     if not (only_asks or site.edit):
         return HTTPException(403, "This site is read-only: start it with --edit to change names.")
     if not (only_asks or _is_from_own_page(site, request)):
@@ -244,9 +258,9 @@ def _guarded(app: ASGIApp, site: Site) -> ASGIApp:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
-                if reconciliation.serves(site, scope["path"]):
+                if reconciliation.serves(scope["path"]):
                     MutableHeaders(scope=message).update(reconciliation.OPEN_HEADERS)
-                if iiif.serves(site, scope["path"]):
+                if iiif.serves(scope["path"]):
                     MutableHeaders(scope=message).update(iiif.OPEN_HEADERS)
             await send(message)
 
@@ -272,9 +286,20 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def serve(site: Site, port: int, say: Callable[[str], None]) -> None:
+def _try_index(site: Site) -> None:
+    """A missing index or right is told now, not to the first visitor or curator."""
     with open_index(site.db):
-        pass  # a missing index is told now, not to the first visitor
+        pass
+    if site.edit:
+        try:
+            with suppress(IndexBusyError), open_index(site.db, 1) as index:
+                curation.try_writing(index)
+        except LibnerError as error:
+            raise LibnerError(f"With --edit the site must write to its index. {error}") from error
+
+
+def serve(site: Site, port: int, say: Callable[[str], None]) -> None:
+    _try_index(site)
     config = uvicorn.Config(
         create_app(site),
         log_level="warning",  # and so no record of what readers look for

@@ -157,14 +157,10 @@ class Visit:
 
     def here(self, *without: str, **changes: Any) -> str:
         """This page's address within the site, for a form to come back to."""
-        path, prefix = self.request.scope["path"], self.site.prefix
-        # A proxy may have taken the prefix off, and a document's own path may begin the same.
-        is_own = path == f"{prefix}/{self.request.path_params.get('id')}"
-        if f"{path}/".startswith(f"{prefix}/") and not is_own:
-            path = path.removeprefix(prefix)
         sent = self.request.query_params.multi_items()
         pairs = [pair for pair in sent if pair[0] not in ("done", *without)]
-        return self.url(path[1:], pairs, **changes).removeprefix(prefix)
+        address = self.url(self.request.scope["path"][1:], pairs, **changes)
+        return address.removeprefix(self.site.prefix)
 
     def page_at(self, address: str) -> tuple[str, Pairs] | None:
         """The path and fields of what `here` gave. They lead nowhere but into this site."""

@@ -17,7 +17,14 @@ from libner.index.corrections.actions import (
 )
 from libner.index.corrections.correction import COLUMNS, describe
 from libner.index.corrections.effects import Effect, measuring
-from libner.index.corrections.history import last_change, list_corrections, list_undone, redo, undo
+from libner.index.corrections.history import (
+    last_change,
+    list_corrections,
+    list_undone,
+    redo,
+    try_writing,
+    undo,
+)
 from libner.index.corrections.sheets import add_name_list, export_csv, import_csv
 from libner.index.corrections.suggestions import SUGGESTION_COLUMNS, suggestions
 
@@ -47,6 +54,7 @@ __all__ = [
     "set_authority",
     "split",
     "suggestions",
+    "try_writing",
     "undo",
     "unlink",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, true
+from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, select, true
 
 from libner.errors import LibnerError
 from libner.index.bulk import among, insert_rows
@@ -91,6 +91,12 @@ def _last_undo(connection: Connection) -> str:
 def last_change(connection: Connection) -> str:
     """When the corrections last changed in any way."""
     return max(_last_step(connection), _last_undo(connection))
+
+
+def try_writing(connection: Connection) -> None:
+    """It changes nothing, and fails where a correction would for want of a right."""
+    with write_transaction(connection):
+        connection.execute(delete(corrections).where(false()))
 
 
 def _now(connection: Connection) -> str:
