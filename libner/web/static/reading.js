@@ -51,6 +51,13 @@ function bringIntoView(range) {
   if (!isInView(range)) scrollBy(0, range.getBoundingClientRect().top - READING_LINE * innerHeight);
 }
 
+/** At the end of the text, the image beside it would be pushed out under the bar. */
+function keepImageInView() {
+  if (!pane?.open || getComputedStyle(pane).position !== "sticky") return;
+  const hidden = bar.getBoundingClientRect().bottom - pane.getBoundingClientRect().top;
+  if (hidden > 0) scrollBy(0, -hidden);
+}
+
 /** What was chosen, while it can be seen, or else what is being read. */
 function placeInView() {
   const range = rangeOf(chosen, chosen + 1);
@@ -99,6 +106,7 @@ function goTo(start, end, movesImage) {
   $("#here")?.removeAttribute("id");
   history.replaceState(null, "", address);
   bringIntoView(range);
+  keepImageInView();
   choose(start, movesImage);
   return range;
 }
@@ -164,8 +172,7 @@ addEventListener("scroll", () => {
 
 const isFresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
 if (isFresh && !location.hash && location.search && !location.search.includes("part=")) $("#here")?.scrollIntoView();
-if ("isSent" in bar.dataset) choose(chosen);
-else moveTo(chosen);
+("isSent" in bar.dataset ? choose : moveTo)(chosen).then(() => isFresh && keepImageInView());
 // After a step into another part, the next key press takes another step.
 addEventListener("load", () => {
   $(`[data-step="${sessionStorage.getItem("step")}"]`)?.focus({ preventScroll: true });
