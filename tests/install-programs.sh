@@ -23,13 +23,15 @@ END
 fi
 
 missing=
-PATH=$PATH:.venv/postgres/bin
+PATH=$PATH:/usr/sbin:.venv/postgres/bin
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || missing=postgresql
 if [ -n "$missing" ] && [ "$(id -u)" != 0 ] && command -v micromamba >/dev/null; then
     micromamba create --yes --quiet --prefix .venv/postgres --channel conda-forge postgresql
     missing=
 fi
 command -v chromium >/dev/null || missing="$missing chromium"
+command -v openssl >/dev/null || missing="$missing openssl"
+command -v nginx >/dev/null || missing="$missing nginx"
 command -v soffice >/dev/null || missing="$missing libreoffice-writer-nogui libreoffice-impress-nogui"
 for language in eng deu frk; do
     tesseract --list-langs 2>/dev/null | grep -qx $language || missing="$missing tesseract-ocr tesseract-ocr-$language"
@@ -44,3 +46,5 @@ echo "Installing for the tests: $missing"
 [ "$(id -u)" = 0 ] && as_root= || as_root=sudo
 $as_root apt-get update --quiet=2
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install --quiet=2 --no-install-recommends $missing
+# The tests start their own, and Debian's would listen on port 80.
+case $missing in *nginx*) $as_root systemctl disable --now nginx 2>/dev/null || true ;; esac

@@ -6,13 +6,14 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 import uvicorn
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from libner.web.server import create_app
 from libner.web.site import Site
 from tests.indexes import write_index
-from tests.web.samples import LETTERS
+from tests.web.samples import DESKTOP, LETTERS, PHONE
 
+expect.set_options(timeout=30_000)
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
@@ -71,6 +72,11 @@ def browser():
     assert program, "Chromium is not on PATH: install it."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture(params=[DESKTOP, PHONE], ids=["desktop", "phone"])
+def screen(request):
+    return request.param
 
 
 @pytest.fixture

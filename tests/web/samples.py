@@ -1,10 +1,14 @@
 from lxml import html
+from playwright.sync_api import expect
 
 from libner.documents import Page
 from libner.index.database import open_index
 from libner.index.holdings import change_collection, collection_named
 from tests.indexes import marked
 
+SECRET = "open sesame, please"
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
 LETTERS = {
     "a.txt": marked(
         "[William Seward|PER] wrote to [William Dayton|PER] in [Paris|LOC] about the blockade.",
@@ -65,6 +69,18 @@ def restrict(db, name):
 def parsed(response, status=200):
     assert response.status_code == status, response.text
     return html.fromstring(response.text)
+
+
+def click(page, name, role="link"):
+    page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def heading(page):
+    return expect(page.get_by_role("heading", level=1))
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
 def titles(client, **parameters):

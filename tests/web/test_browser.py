@@ -5,17 +5,17 @@ from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
 
 from tests.indexes import marked, write_index
-from tests.web.samples import AWKWARD_NAMES, book, correct, document_id, names
-
-expect.set_options(timeout=30_000)
-
-
-def click(page, name, role="link"):
-    page.get_by_role(role, name=name, exact=True).first.click()
-
-
-def heading(page):
-    return expect(page.get_by_role("heading", level=1))
+from tests.web.samples import (
+    AWKWARD_NAMES,
+    PHONE,
+    book,
+    click,
+    correct,
+    document_id,
+    fits,
+    heading,
+    names,
+)
 
 
 def test_find_narrow_read_and_correct_then_refresh(serve, open_page, libner, db, root, tmp_path):
@@ -100,12 +100,12 @@ def test_every_page_fits_a_phone_and_a_hit_is_in_view(serve, open_page, sqlite_l
     write_index(sqlite_letters, {"book.txt": book(), "long.txt": long})
     site = serve(sqlite_letters, edit=True)
     correct(site, "authority", name="LOC:Paris", uri="https://example.org/" + "z" * 200)
-    page = open_page(site.origin, viewport={"width": 320, "height": 640}, is_mobile=True)
+    page = open_page(site.origin, **PHONE)
     reading = f"/documents/{document_id(site, q='ice')}?q=ice"
     others = "entities", "entity?name=LOC:Paris", "status", "corrections", "suggestions", "none"
     for path in ("/", f"/?entity=LOC:{'Llanfair' * 20}", reading, *(f"/{p}" for p in others)):
         page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
+        assert fits(page), path
     page.goto('/?q="day 105"')
     click(page, "A winter in the ice")
     expect(page.locator("article mark").first).to_be_in_viewport()
@@ -129,17 +129,3 @@ def test_a_form_on_another_site_changes_nothing(serve, run_app, open_page, sqlit
     click(page, "Go", "button")
     heading(page).to_have_text("Forbidden")
     assert "LOC:Paris" in names(site)
-
-
-def test_a_curator_signs_in_under_a_path_prefix(serve, open_page, sqlite_letters):
-    secret = "open sesame, please"
-    site = serve(sqlite_letters, edit=True, secret=secret, public_url="http://example.org/names")
-    page = open_page(site.origin, "/names/")
-    click(page, "Sign in")
-    page.get_by_label("secret").fill(secret)
-    page.keyboard.press("Enter")
-    click(page, "Suggestions")
-    click(page, "Accept", "button")
-    expect(page.get_by_role("status")).to_contain_text("Merged")
-    click(page, "Sign out", "button")
-    expect(page.get_by_role("link", name="Sign in")).to_be_visible()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from libner.web.accuracy import share
 from tests.indexes import write_index
-from tests.web.samples import correct, parsed, restrict
+from tests.web.samples import PHONE, correct, fits, parsed, restrict
 
 SENTENCE = "Then Ann Lee rode to Kelby Wick with Tom."
 RIDE = {"ride.txt": "Then [Ann Lee|PER] rode to [Kelby|ORG] Wick with Tom."}
@@ -120,12 +120,12 @@ def test_names_are_fixed_by_keyboard_and_by_mouse(serve, open_page, sqlite_db):
     write_index(sqlite_db, RIDE)
     page = open_page(serve(sqlite_db, edit=True).origin, "/check")
     names = page.locator("[name=names]")
-    expect(page.get_by_role("button", name="Then")).to_be_focused(timeout=30_000)
+    expect(page.get_by_role("button", name="Then")).to_be_focused()
     for key in ("ArrowDown", "ArrowDown", "Shift+ArrowRight", "2", "End", "ArrowLeft", "1"):
         page.keyboard.press(key)
     expect(names).to_have_value(RIGHT)
     page.keyboard.press("Enter")
-    expect(page.locator("#scores")).to_contain_text("1 of 3", timeout=30_000)
+    expect(page.locator("#scores")).to_contain_text("1 of 3")
 
     page.get_by_role("link", name="Change").click()
     page.get_by_role("button", name="Lee, PER").click()
@@ -138,9 +138,8 @@ def test_names_are_fixed_by_keyboard_and_by_mouse(serve, open_page, sqlite_db):
 
 def test_names_are_fixed_on_a_phone(serve, open_page, sqlite_db):
     write_index(sqlite_db, {"ride.txt": "🙂 " + SENTENCE})
-    phone = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
-    page = open_page(serve(sqlite_db, edit=True).origin, "/check", **phone)
+    page = open_page(serve(sqlite_db, edit=True).origin, "/check", **PHONE)
     for name in ("Kelby", "Wick", "LOC", "These are right"):
         page.get_by_role("button", name=name).tap()
-    expect(page.locator("#latest .name")).to_have_text("Kelby Wick", timeout=30_000)
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    expect(page.locator("#latest .name")).to_have_text("Kelby Wick")
+    assert fits(page)

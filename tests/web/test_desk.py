@@ -12,9 +12,8 @@ from libner.index.database import open_index, write_transaction
 from libner.web.site import Curators, Site
 from tests.index.test_identities import PRESIDENT, namesakes
 from tests.indexes import marked, write_index
-from tests.web.samples import correct, document_id, names, parsed, restrict
+from tests.web.samples import SECRET, correct, document_id, names, parsed, restrict
 
-SECRET = "open sesame, please"
 URI = "https://authority.example.org/"
 PLAYS = {
     "a.txt": marked("[Tibalt|PER] fought [Romeo|PER] in [Verona|LOC].", title="First"),
@@ -289,11 +288,12 @@ def test_signing_in_returns_to_the_page_and_each_site_has_its_own_cookie(serve, 
         assert one.get("/corrections").status_code == 403
 
 
-def test_signing_in_finds_its_way_back_whatever_a_proxy_does_with_the_prefix(serve, sqlite_letters):
-    site = serve(sqlite_letters, edit=True, secret=SECRET, public_url="http://x.example/documents")
-    reading = f"/documents/{document_id(site)}"
-    for path in (reading, f"/documents{reading}"):
-        assert filled(follow(site, parsed(site.get(path)), "Sign in"), "Sign in")["next"] == reading
+@pytest.mark.parametrize("prefix", ["/documents", "/entities", "/status"])
+def test_signing_in_finds_its_way_back_with_or_without_the_prefix(serve, sqlite_letters, prefix):
+    site = serve(sqlite_letters, edit=True, secret=SECRET, public_url=f"http://x.example{prefix}")
+    for own in ("/", "/status", "/entities?type=PER", f"/documents/{document_id(site)}"):
+        for path in (own, prefix + own):
+            assert filled(follow(site, parsed(site.get(path)), "Sign in"), "Sign in")["next"] == own
 
 
 def test_wrong_secrets_take_turns_and_wait_ever_longer(monkeypatch):

@@ -1,30 +1,14 @@
 """A curator's work in Chromium, on a desktop and on a phone."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.indexes import write_index
-from tests.web.samples import correct, names
-from tests.web.test_desk import PLAYS, SECRET, misspelt
-
-expect.set_options(timeout=30_000)
-SCREENS = {
-    "desktop": {"viewport": {"width": 1280, "height": 800}},
-    "phone": {"viewport": {"width": 320, "height": 640}, "is_mobile": True},
-}
-
-
-@pytest.fixture(params=SCREENS)
-def screen(request):
-    return SCREENS[request.param]
+from tests.web.samples import SECRET, click, correct, fits, names
+from tests.web.test_desk import PLAYS, URI, misspelt
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def fits(page, screen):
-    return page.evaluate("document.documentElement.scrollWidth") == screen["viewport"]["width"]
+    click(page, name, "button")
 
 
 def test_the_queue_is_worked_through_by_keyboard(serve, open_page, sqlite_db, screen):
@@ -39,7 +23,7 @@ def test_the_queue_is_worked_through_by_keyboard(serve, open_page, sqlite_db, sc
         expect(page.get_by_role("status")).to_contain_text(said)
         expect(current.get_by_role("button", name="Accept")).to_be_in_viewport()
         expect(page.get_by_role("status")).to_be_in_viewport()
-    assert fits(page, screen)
+    assert fits(page)
 
 
 def test_splitting_asking_and_going_back_need_no_javascript(serve, open_page, sqlite_db, screen):
@@ -57,7 +41,7 @@ def test_splitting_asking_and_going_back_need_no_javascript(serve, open_page, sq
     page.get_by_label("Show it as").fill("Tybalt")
     press(page, "Rename")
     expect(page.get_by_role("alert")).to_be_in_viewport()
-    assert fits(page, screen)
+    assert fits(page)
     press(page, "Yes, do that")
     expect(page.get_by_role("heading", level=1)).to_have_text("Tybalt")
     page.go_back()
@@ -65,6 +49,38 @@ def test_splitting_asking_and_going_back_need_no_javascript(serve, open_page, sq
     press(page, "Merge")
     expect(page.get_by_role("alert")).to_contain_text("Tibalt has become part of PER Tybalt")
     assert names(site)["PER:Tybalt"] == 3
+
+
+def test_a_form_tells_what_is_wrong_beside_it_and_what_it_did(serve, open_page, sqlite_db, screen):
+    write_index(sqlite_db, PLAYS)
+    site = serve(sqlite_db, edit=True)
+    correct(site, "authority", name="LOC:Verona", uri=f"{URI}1")
+    page = open_page(site.origin, "/entity?name=ORG:Verona", **screen)
+    done, wrong, into = (
+        page.get_by_role("status"),
+        page.get_by_role("alert"),
+        page.get_by_label("Merge into"),
+    )
+    into.fill("Nobody")
+    into.press("Enter")
+    expect(wrong).to_be_in_viewport(ratio=1)
+    expect(into).to_have_value("Nobody")
+    into.fill("Verona")
+    into.press("Enter")
+    expect(done).to_contain_text("LOC Verona gained 1 mention")
+    press(page, "Unlink")
+    expect(done).to_contain_text(f"{URI}1 was dropped")
+
+    click(page, "Corrections")
+    page.get_by_role("button", name="Undo").first.dblclick()
+    expect(done).to_contain_text("undone: Unlinked")
+    expect(page.get_by_role("button", name="Undo")).to_have_count(2)
+    page.get_by_label("Name", exact=True).fill("Verona")
+    page.get_by_label("Type").select_option("PER")
+    press(page, "Add")
+    expect(wrong).to_contain_text("LOC Verona would lose 4 mentions")
+    expect(page.get_by_role("button", name="Yes, do that")).to_be_in_viewport()
+    assert fits(page)
 
 
 def test_a_second_click_that_lands_on_the_next_page_does_nothing(serve, open_page, sqlite_db):
@@ -86,10 +102,10 @@ def test_a_second_click_that_lands_on_the_next_page_does_nothing(serve, open_pag
     expect(page.get_by_role("status")).to_contain_text("redone")
 
 
-def test_back_shows_no_forms_after_signing_out(serve, open_page, sqlite_db):
+def test_back_shows_no_forms_after_signing_out(serve, open_page, sqlite_db, screen):
     write_index(sqlite_db, PLAYS)
     one, other = (serve(sqlite_db, edit=True, secret=SECRET) for _ in range(2))
-    page = open_page("http://127.0.0.1", one.origin)
+    page = open_page("http://127.0.0.1", one.origin, **screen)
     for site in (other, one):
         page.goto(f"{site.origin}/entity?name=PER:Romeo")
         page.get_by_role("link", name="Sign in").click()

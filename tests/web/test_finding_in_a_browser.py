@@ -2,13 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.indexes import marked, write_index
-from tests.web.samples import LETTERS
+from tests.web.samples import LETTERS, click, fits, heading
 
-expect.set_options(timeout=30_000)
-SCREENS = {
-    "desktop": {"viewport": {"width": 1280, "height": 900}},
-    "phone": {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True},
-}
 VOYAGES = {
     "e.txt": marked("A voyage to [Nairobi|LOC] and [Oslo|LOC].", title="South"),
     "f.txt": marked("A voyage to [Oslo|LOC].", title="North"),
@@ -21,16 +16,11 @@ def site(serve, sqlite_db):
     return serve(sqlite_db)
 
 
-@pytest.fixture(params=SCREENS)
-def screen(request):
-    return SCREENS[request.param]
-
-
 def test_a_click_on_the_map_narrows_the_search(site, open_page, screen):
     page = open_page(site.origin, "/?q=voyage", **screen)
     page.get_by_role("main").get_by_role("link", name="Map").click()
     expect(page.locator("#map .land")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == screen["viewport"]["width"]
+    assert fits(page)
     page.locator("#map [data-name=Nairobi]").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("1 document")
     expect(page.locator(".chip")).to_contain_text(["voyage", "Nairobi"])
@@ -42,6 +32,36 @@ def test_the_map_is_a_list_without_javascript(site, open_page):
     expect(page.locator("#map")).to_be_hidden()
     page.locator("#places").get_by_role("link", name="Oslo").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("2 documents")
+
+
+def test_a_search_is_narrowed_sorted_and_downloaded(site, open_page, screen):
+    page = open_page(site.origin, **screen)
+    expect(page.locator("figcaption")).to_contain_text("2 undated documents")
+    page.get_by_text("Sort:").click()
+    click(page, "Title")
+    expect(page.locator(".hits h3").nth(3)).to_have_text("The purchase")
+    decade = page.get_by_role("listitem").filter(has_text="1860s")
+    expect(decade).to_have_text("1860s 3")
+    click(decade, "1860s")
+    heading(page).to_have_text("3 documents")
+    expect(page.locator(".chip")).to_have_count(1)
+    expect(page.get_by_role("link", name="1870s")).to_have_count(0)
+    page.get_by_text("Download").click()
+    with page.expect_download() as download:
+        click(page, "CSV of documents")
+    assert len(download.value.path().read_text().splitlines()) == 1 + 3
+
+    until = page.get_by_label("To", exact=True)
+    until.fill("soon")
+    until.press("Enter")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    expect(until).to_have_value("soon")
+
+    page.goto("/")
+    page.get_by_label("Words or a name").fill("thier")
+    page.keyboard.press("Enter")
+    click(page.get_by_role("region", name="Matching names"), "Adolphe Thiers")
+    heading(page).to_have_text("Adolphe Thiers")
 
 
 def test_suggestions_menus_and_back_do_as_people_expect(site, open_page, screen):

@@ -4,19 +4,23 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.indexes import write_index
-from tests.web.samples import book, document_id
+from tests.web.samples import PHONE, book, click, document_id, fits
 from tests.web.scanned import LEAVES, box_of, write_diary
 
-expect.set_options(timeout=30_000)
-PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
+IS_UNCOVERED = """one => {
+    const { x, y, width, height } = one.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === one;
+}"""
 
 
 @pytest.fixture
 def open_diary(serve, open_page, sqlite_db, tmp_path):
-    write_diary(sqlite_db, tmp_path / "scans", leaves=[f"𝔄 {LEAVES[0]}", LEAVES[1]])
-    site = serve(sqlite_db)
-    path = f"/documents/{document_id(site)}"
-    return lambda query, **options: open_page(site.origin, path + query, **options)
+    def opened(query, leaves=(f"𝔄 {LEAVES[0]}", LEAVES[1]), **options):
+        write_diary(sqlite_db, tmp_path / "scans", leaves=leaves)
+        site = serve(sqlite_db)
+        return open_page(site.origin, f"/documents/{document_id(site)}{query}", **options)
+
+    return opened
 
 
 def click_on_image(page, box):
@@ -25,8 +29,8 @@ def click_on_image(page, box):
     page.locator(".sheet svg").click(position=middle)
 
 
-def test_a_click_on_either_side_finds_the_other(open_diary):
-    page = open_diary("?q=remedies#here")
+def test_a_click_on_either_side_finds_the_other(open_diary, screen):
+    page = open_diary("?q=remedies#here", **screen)
     chosen = page.locator(".sheet .chosen rect")
     expect(page.locator(".sheet .match rect")).to_have_count(1)
     click_on_image(page, box_of(1, 5))
@@ -46,6 +50,13 @@ def test_a_click_on_either_side_finds_the_other(open_diary):
     expect(page.get_by_role("heading", level=1)).to_have_text("Balaclava")
 
 
+def test_a_match_at_the_end_of_the_text_is_in_view_with_its_image(open_diary, screen):
+    page = open_diary("?q=army#here", leaves=[f"{'So on. ' * 200}{LEAVES[0]}", LEAVES[1]], **screen)
+    expect(page.locator(".sheet .chosen rect")).to_have_count(1)
+    for part in (page.locator("mark.chosen"), page.get_by_role("button", name="Zoom in")):
+        page.wait_for_function(IS_UNCOVERED, arg=part.element_handle())
+
+
 def test_without_a_script_the_image_and_the_matches_still_show(open_diary):
     page = open_diary("?q=remedies#here", java_script_enabled=False, **PHONE)
     page.get_by_role("link", name="Next match").click()
@@ -53,10 +64,10 @@ def test_without_a_script_the_image_and_the_matches_still_show(open_diary):
     expect(page.get_by_role("img", name="The image of page 2, printed 12")).to_be_in_viewport()
 
 
-def test_on_a_phone_find_and_the_page_stay_at_hand(serve, open_page, sqlite_db):
+def test_find_and_the_page_stay_at_hand(serve, open_page, sqlite_db, screen):
     write_index(sqlite_db, {"book.txt": book()})
     site = serve(sqlite_db)
-    page = open_page(site.origin, f"/documents/{document_id(site)}?page=22#here", **PHONE)
+    page = open_page(site.origin, f"/documents/{document_id(site)}?page=22#here", **screen)
     find, where = page.get_by_label("Find in this document"), page.locator(".where")
     page.get_by_text("Day 47.").evaluate("p => scrollBy(0, p.getBoundingClientRect().top - 150)")
     expect(where).to_have_text("page 24, printed f24")
@@ -77,4 +88,23 @@ def test_on_a_phone_find_and_the_page_stay_at_hand(serve, open_page, sqlite_db):
         expect(page.locator("mark.chosen")).to_be_in_viewport()
         expect(where).to_have_text(f"page {leaf}, printed f{leaf}")
         expect(step).to_be_focused()
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert fits(page)
+
+    find.fill("saw the ice")
+    find.press("Enter")
+    expect(page.locator(".counter")).to_have_text("saw the ice is not in the text")
+    page.get_by_label("Go to page").fill("f40")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Day 79.").locator(".leaf")).to_be_in_viewport()
+
+
+def test_a_citation_is_copied(serve, open_page, sqlite_db, screen):
+    write_index(sqlite_db, {"book.txt": book()})
+    site = serve(sqlite_db)
+    page = open_page(site.origin, f"/documents/{document_id(site)}?go=f40#here", **screen)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_text("Cite", exact=True).click()
+    click(page, "Copy", "button")
+    expect(page.get_by_text("Copied.")).to_be_in_viewport()
+    cited = f"A winter in the ice, p. f40. {page.url.partition('?')[0]}?page=40#here"
+    assert page.evaluate("navigator.clipboard.readText()") == cited
