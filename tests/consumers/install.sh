@@ -1,5 +1,6 @@
 #!/bin/sh
-# Install Solr, OpenRefine, Mirador and Label Studio into the given folder, unless they are there.
+# Install Solr, OpenRefine, two IIIF viewers, geckodriver and Label Studio into the given folder,
+# unless they are there.
 set -eu
 folder=$1
 mkdir -p "$folder"
@@ -12,19 +13,24 @@ from_conda_forge() {
     fi
     echo "Installing $1 in $folder/$1"
     micromamba create --yes --quiet --prefix "$(cd "$folder" && pwd)/$1" --channel conda-forge \
-        "$2" openjdk=21
+        $2
     touch "$folder/$1/installed"
 }
 
-from_conda_forge solr apache-solr=10
-from_conda_forge openrefine openrefine=3.5
+from_conda_forge solr "apache-solr=10 openjdk=21"
+from_conda_forge openrefine "openrefine=3.5 openjdk=21"
+from_conda_forge geckodriver geckodriver
 
-if [ ! -e "$folder/mirador/installed" ]; then
-    echo "Installing Mirador in $folder/mirador"
-    mkdir -p "$folder/mirador"
-    # Its package has a bundle with all that it needs.
-    (cd "$folder/mirador" && tar -xzf "$(npm pack --silent mirador@4.0)" && touch installed)
-fi
+# Each package has a bundle with all that it needs.
+from_npm() {
+    [ -e "$folder/$1/installed" ] && return
+    echo "Installing $1 in $folder/$1"
+    mkdir -p "$folder/$1"
+    (cd "$folder/$1" && tar -xzf "$(npm pack --silent "$1@$2")" && touch installed)
+}
+
+from_npm mirador 4.0
+from_npm universalviewer 4.4
 
 if [ ! -e "$folder/label-studio/installed" ]; then
     echo "Installing Label Studio in $folder/label-studio"
