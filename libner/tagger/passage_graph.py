@@ -166,7 +166,7 @@ def node_corrections(weights: Mapping[str, Floats], nodes: Nodes) -> Floats:
     def gather(states: Floats) -> Floats:
         padded: Floats = np.vstack([states, np.zeros_like(states[0])])
         sums = np.add.reduceat(padded[nodes.edges], _FIRST_COLUMNS, axis=1)
-        means: Floats = sums / np.maximum(counts, 1)[:, :, None]
+        means: Floats = np.divide(sums, np.maximum(counts, 1)[:, :, None], dtype=np.float32)
         return means.reshape(len(states), -1)
 
     inputs = np.hstack([nodes.features, nodes.places, nodes.listed])
