@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from libner.documents import Mention
-from libner.tagger.lexicon import is_known
+from libner.tagger.lexicon import is_forename, is_known
 from libner.tagger.text import RULED, SURE
 
 DOUBTFUL = 0.6  # below this score, even a weak cue outweighs the model
@@ -58,8 +58,8 @@ _SHIPS_DETAILS = regex.compile(
 )
 AFTER_THE = _after(r"[Tt]he [“\"]?")
 _PARTNERS = regex.compile(
-    r",? (?:and|AND|&) (?:C[Oo]\b\.?|(?:Sons?|SONS?)\b)| Bros\b\.?| Co\.(?! \p{Lu})"
-    r"|(?P<partner> & \p{Lu}\p{Ll}++)(?! \p{Lu})"
+    r",? (?:and|AND|&) (?:C[Oo]\b\.?|(?:Sons?|SONS?)\b(?! of))| Bros\b\.?| Co\.(?! \p{Lu})"
+    r"| & (?P<partner>\p{Lu}\p{Ll}++)(?! \p{Lu}|,? \(?\d{4}|\))"  # not a citation
 )
 _STREETS_END = regex.compile(rf"(?:['’]s)?(?:-{WAYS}| (?:street|lane|square))\b")
 _AFTER_A = _after(r"[Aa]n? ")  # a Dallas street
@@ -88,9 +88,20 @@ def ship(text: str, mention: Mention) -> Mention | None:
     return None
 
 
+def _are_partners(text: str, mention: Mention, other: str) -> bool:
+    """Letters and diaries have `&` for every `and`."""
+    one = text[mention.start : mention.end]
+    return (
+        mention.type == "PER"
+        and mention.score < SURE
+        and not (" " in one or is_forename(one) or is_forename(other))
+        and text.count(" & ") <= text.count(" and ") + 1
+    )
+
+
 def firm(text: str, mention: Mention) -> Mention | None:
     rest = mention.type != "MISC" and _PARTNERS.match(text, mention.end)
-    if not rest or (rest["partner"] and (mention.type != "PER" or mention.score >= SURE)):
+    if not rest or (rest["partner"] and not _are_partners(text, mention, rest["partner"])):
         return None
     return replace(mention, end=rest.end(), type="ORG")
 

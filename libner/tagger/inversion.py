@@ -32,11 +32,13 @@ _ENTRY_END = regex.compile(
     r"(?<=\p{L}\.)|(?: (?:de|van|von))?(?:[^\S\n]*(?:[\n\t,.;:()\[\]–—\d]|\Z)| - | and | & )"
 )
 _REGION = regex.compile(r", (?:N\. ?[BCDHJMSY]|S\. ?[CDW]|[BDEW]\. ?C|R\. ?I|U\. ?[KS]|O)\.")
-_LIFE = regex.compile(r",? \(?(?:[bdc]\. ?\d{4}|\d{4}\?? ?[-–])")
+_LIFE = regex.compile(r",? \(?(?:[bdc]\. ?\d{4}|\d{4}\?? ?[-–](?!\d\d-))")
+_JUDGE = regex.compile(r", (?:C\. ?)?J\.(?! ?\p{Lu})")
+_JUDGMENT = regex.compile(r"concurring|dissenting|opinion of")
 _NEXT_IN_A_LIST = regex.compile(rf"(?:,|,? and|,? or|,? &) (?![JS]r\b)(?P<name>{_NAME})")
 _VERB = regex.compile(r"(?: \p{Ll}|, (?!eds?\b|trans\b|and\b|et al)\p{Ll}+ \p{Ll})")
-_WORD_BEFORE = regex.compile(r"(?<=\b(\p{L}{2,30}) )")
-_AFTER_A_BROKEN_LIST = regex.compile(rf"(?<=, {_NAME}\s+)")
+_AFTER_A_HEADING = regex.compile(r"(?<=(?:\A|\n)[^\n,.]{0,60}\b(?!with|from)(\p{L}{4,30}) )")
+_AFTER_A_BROKEN_LIST = regex.compile(rf"(?<=, {_NAME}\n+)")
 _FEWEST_IN_A_ROLL = 2
 
 
@@ -87,6 +89,10 @@ class _Page:
         text = self.text
         if last_end and _AFTER_AN_ENTRY.fullmatch(text, last_end, pair.start):
             return pair
+        follows_one = last_end and not text[last_end : pair.start].strip()
+        is_broken = not follows_one and _AFTER_A_BROKEN_LIST.match(text, pair.start)
+        if is_broken and pair.has_middle_name and not self.is_attested(pair):
+            return None
         if (two := _FIRST_OF_TWO.match(text, pair.start)) and self.kind(two.start(1)) == "PER":
             pair = pair._replace(start=two.start(1))
         is_inside = pair.start in self.found and self.found[pair.start].start < pair.start
@@ -122,6 +128,8 @@ class _Page:
         first, *others = _PARTICLES.sub("", surname).split()
         if others and (is_forename(first) or pair.has_middle_name) and not self.is_attested(pair):
             return False
+        if _JUDGE.match(text, pair.comma) and _JUDGMENT.search(text):
+            return False
         is_word = is_ordinary(surname) and not is_proper(surname)
         is_given = not pair.first or is_forename(pair.first)
         kinds = self.kind(pair.start), self.kind(pair.end - 2)
@@ -139,7 +147,7 @@ class _Page:
         text, first, last = self.text, chain[0], chain[-1]
         surname = text[first.start : first.comma]
         follows_one = last_end and not text[last_end : first.start].strip()
-        if heading := _WORD_BEFORE.match(text, first.start):
+        if heading := _AFTER_A_HEADING.match(text, first.start):
             opens = is_ordinary(heading[1]) and not is_forename(heading[1])
         else:
             is_broken = _AFTER_A_BROKEN_LIST.match(text, first.start)
@@ -148,7 +156,7 @@ class _Page:
             len(chain) > 1
             and bool((follows_one or opens) and _ENTRY_END.match(text, last.end))
             and (is_proper(surname) or not is_ordinary(surname))
-            and not (last.has_middle_name or self.is_list(last))
+            and not (last.has_middle_name or self.is_list(last) or self.goes_on(last))
             and sum(not pair.first or is_forename(pair.first) for pair in chain) > len(chain) / 2
         )
 

@@ -27,12 +27,16 @@ _KINDS = any_of(
     Kingdom Island Islands Parish Duchy"""
 )
 _NO_NAME = regex.compile(rf"(?i)(?:{DAYS}|{_ABBREVIATIONS}|No\. \d+)\.?")
-_NO_BODY = regex.compile(rf"(?i)(?:the )?(?:{_KINDS}|{MONTHS})(?:['’]s)?")
+_NO_BODY = regex.compile(rf"(?i)(?:{_KINDS}|{MONTHS})(?:['’]s)?")
 _OLD_WORDS = ("haue", "vp", "vpon", "vnto", "loue", "euer", "neuer", "giue", "euery", "ouer")
 _FEWEST_OLD_WORDS = 2
 _AFTER_AN_ARTICLE = regex.compile(r"(?<=\b(?i:the|a|my|thy|his|her|our) )")
 
 _STREET = regex.compile(rf"-{WAYS}\b(?<=(?<![\w-])(?P<name>\p{{Lu}}\p{{Ll}}+(?:['’]s)?-\w+))")
+_ADJECTIVE = regex.compile(
+    any_of("First Second Third Fourth Fifth Last One Two Three Four Six Off On Front Back Death")
+    + "-(?!street)"
+)
 _DATELINE = regex.compile(
     r"[,—](?<=(?:\A|\n|\p{Ll}\. )(?P<name>\p{Lu}\p{L}{2,20}(?: \p{Lu}{3,20})?) ?[.:]?.) ?"
     rf"(?i:{DAYS}\b|{MONTHS}\.? \d)"
@@ -47,7 +51,7 @@ def _is_early_modern(text: str) -> bool:
 def _is_noun(text: str, mention: Mention, is_early_modern: bool) -> bool:
     """Early printers gave a capital to any noun. Browne stays, but not `my Loue`."""
     word = text[mention.start : mention.end]
-    if not (word.isalpha() and (is_early_modern or respelt(word) != word)):
+    if not (word.isalpha() and word.istitle() and (is_early_modern or respelt(word) != word)):
         return False
     if mention.score >= SURE or AFTER_A_TITLE.match(text, mention.start):
         return False
@@ -60,9 +64,11 @@ def _is_noun(text: str, mention: Mention, is_early_modern: bool) -> bool:
 def _names(text: str, mentions: Iterable[Mention]) -> Iterator[Mention]:
     is_early_modern = _is_early_modern(text)
     for one in mentions:
+        is_doubtful = one.score < DOUBTFUL
+        may_be_bare = one.type == "ORG" or (one.type == "LOC" and is_doubtful)
         if not (
-            _NO_NAME.fullmatch(text, one.start, one.end)
-            or (one.type in ("ORG", "LOC") and _NO_BODY.fullmatch(text, one.start, one.end))
+            (is_doubtful and _NO_NAME.fullmatch(text, one.start, one.end))
+            or (may_be_bare and _NO_BODY.fullmatch(text, one.start, one.end))
             or _is_noun(text, one, is_early_modern)
         ):
             yield one
@@ -88,7 +94,7 @@ def _places(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     """Streets, datelines, and headings that the text below them shows to be places."""
     known = {text[one.start : one.end].upper() for one in mentions if one.type == "LOC"}
     found = [
-        *_STREET.finditer(text),
+        *(street for street in _STREET.finditer(text) if not _ADJECTIVE.match(street["name"])),
         *(line for line in _DATELINE.finditer(text) if _may_be_a_town(line["name"])),
         *(heading for heading in _HEADING.finditer(text) if heading["name"] in known),
     ]
