@@ -45,6 +45,7 @@ class ModelConfig:
     routes: tuple[dict[str, float], ...] = field(default=(), repr=False)  # one per cluster
     shapes_in_encoder: bool = False  # it then knows a word's case even if its pieces do not
     common_words: tuple[str, ...] = field(default=(), repr=False)  # for the gate; none: no gate
+    settling: str = ""  # the digest of the file that `settling.py` reads, if the folder has one
     languages: tuple[str, ...] = ()  # ISO 639 codes, or ANY_LANGUAGE; none: it does not say
     multilingual_words: bool = False  # False: text is cut, and names are mended, as English
     english_rules: bool = False  # old print is respelt, and mentions are revised by rule

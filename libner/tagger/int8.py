@@ -1,8 +1,6 @@
 """Write the joint model as one ONNX graph whose encoder multiplies in int8.
 
-They exist to be traced: in PyTorch they give the right shapes, but do not round their inputs.
-
-Its fused operators (MultiHeadAttention, BiasGelu, SkipLayerNormalization) are slower on a CPU.
+ONNX Runtime's fused MultiHeadAttention, BiasGelu and SkipLayerNormalization are slower on a CPU.
 """
 
 import warnings
@@ -17,12 +15,18 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
+from libner.tagger.int8_layers import (
+    AfterGeluLinear,
+    RowScaledLinear,
+    SmoothedLinear,
+    joined_projections,
+)
+from libner.tagger.int8_settling import SettlingModel
 from libner.tagger.joint import JointModel, collate
 from libner.tagger.prepare import TABLE_INPUT
+from libner.tagger.settling import Settling
 from libner.tagger.windows import Sentence, Window, WindowMaker
 
-_GELU_FLOOR = 0.17  # no GELU is below minus this
-_GELU_ZERO = 16  # of the 255 steps, those left for values below zero
 _MOST_PIECES_IN_THE_GRAPH = 100_000
 _ROWS_AT_A_TIME = 4096
 
@@ -30,95 +34,6 @@ _SAMPLE = (
     "In March 1855 Mary Seacole , who was born at Kingston in Jamaica , opened the British Hotel "
     "near Balaclava ; The Times praised her , and officers raised a fund when the war was over ."
 )
-
-
-def _typed(product: Any, inputs: Any, weights: Any) -> Any:
-    rows = [None] * (inputs.type().dim() - 1)
-    return product.setType(inputs.type().with_sizes([*rows, weights.type().sizes()[1]]))
-
-
-class _Product(torch.autograd.Function):
-    """All the inputs share one scale, which is found at run time."""
-
-    @staticmethod
-    def forward(_: Any, inputs: Tensor, weights: Tensor, scales: Tensor, bias: Tensor) -> Tensor:
-        return inputs @ (weights * scales) + bias
-
-    @staticmethod
-    def symbolic(graph: Any, inputs: Any, weights: Any, scales: Any, bias: Any) -> Any:
-        zero = graph.op("Constant", value_t=torch.tensor(0, dtype=torch.int8))
-        operands = inputs, weights, scales, zero, bias
-        return _typed(graph.op("com.microsoft::DynamicQuantizeMatMul", *operands), inputs, weights)
-
-
-class _RowProduct(torch.autograd.Function):
-    """Each row is counted in its own step, and so is its result."""
-
-    @staticmethod
-    def forward(_: Any, inputs: Tensor, steps: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
-        return (inputs / steps[:, None]) @ (weights * scales)
-
-    @staticmethod
-    def symbolic(graph: Any, inputs: Any, steps: Any, weights: Any, scales: Any) -> Any:
-        zero = graph.op("Constant", value_t=torch.tensor(_GELU_ZERO, dtype=torch.uint8))
-        zeros = graph.op("Expand", zero, graph.op("Shape", steps))
-        counts = graph.op("QuantizeLinear", inputs, steps, zeros, axis_i=-2)
-        one = graph.op("Constant", value_t=torch.tensor(1.0))
-        operands = counts, weights, one, scales, zero
-        return _typed(graph.op("com.microsoft::MatMulIntegerToFloat", *operands), inputs, weights)
-
-
-class _Int8Weights(nn.Module):
-    def __init__(self, weights: Tensor, bias: Tensor | None, largest_weight: int) -> None:
-        super().__init__()
-        scales = weights.abs().amax(dim=0).clamp(min=1e-12) / largest_weight
-        self.weights = nn.Buffer((weights / scales).round().to(torch.int8).contiguous())
-        self.scales = nn.Buffer(scales)
-        self.bias = nn.Buffer(torch.zeros_like(scales) if bias is None else bias.detach())
-
-
-class _SmoothedLinear(_Int8Weights):
-    """For the residual stream, which has a few channels that are always large.
-
-    Half of each channel's size moves into the weights (SmoothQuant, Xiao et al., 2023).
-    """
-
-    def __init__(self, linear: nn.Linear, channel_sizes: Tensor, largest_weight: int) -> None:
-        moved = channel_sizes.clamp(min=1e-3).sqrt()
-        super().__init__(linear.weight.T * moved[:, None], linear.bias, largest_weight)
-        self.evening = nn.Buffer(1 / moved)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = _Product.apply(
-            inputs * self.evening, self.weights, self.scales, self.bias
-        )
-        return outputs
-
-
-class _RowScaledLinear(_Int8Weights):
-    """For the inside of a feed-forward block, where a few subwords are large instead."""
-
-    def __init__(self, linear: nn.Linear, largest_weight: int) -> None:
-        super().__init__(linear.weight.T, linear.bias, largest_weight)
-        self.no_bias = nn.Buffer(torch.zeros_like(self.scales))
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        sizes = inputs.amax(dim=-1, keepdim=True).clamp(min=1.0)
-        outputs: Tensor = _Product.apply(inputs / sizes, self.weights, self.scales, self.no_bias)
-        return outputs * sizes + self.bias
-
-
-class _AfterGeluLinear(_Int8Weights):
-    """The same for one window's GELUs: their floor is known, which spares two passes over them."""
-
-    def __init__(self, linear: nn.Linear, largest_weight: int) -> None:
-        super().__init__(linear.weight.T, linear.bias, largest_weight)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        steps = inputs.amax(dim=-1).flatten() / (255 - _GELU_ZERO)
-        steps = steps.clamp(min=_GELU_FLOOR / _GELU_ZERO)
-        outputs: Tensor = _RowProduct.apply(inputs, steps, self.weights, self.scales)
-        return outputs * steps[:, None] + self.bias
 
 
 class _HalfEmbedding(nn.Module):
@@ -155,12 +70,12 @@ class _SharedEmbedding(nn.Module):
 
 
 class _GivenItsTable(nn.Module):
-    def __init__(self, model: JointModel) -> None:
+    def __init__(self, model: nn.Module, embedding: _SharedEmbedding) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.embedding = model, embedding
 
     def forward(self, *inputs: Tensor) -> Tensor:
-        *batch, self.model.encoder.get_input_embeddings().table = inputs
+        *batch, self.embedding.table = inputs
         logits: Tensor = self.model(*batch)
         return logits
 
@@ -170,26 +85,17 @@ def _is_bert(settings: Any) -> bool:
     return is_known and settings.hidden_act == "gelu" and not settings.is_decoder
 
 
-def _joined_projections(attention: Any) -> nn.Linear:
-    """Queries, already scaled, then keys and values."""
-    parts = [(attention.query, attention.scaling), (attention.key, 1), (attention.value, 1)]
-    joined = nn.Linear(attention.query.in_features, 3 * attention.query.out_features)
-    joined.weight.copy_(torch.cat([linear.weight * factor for linear, factor in parts]))
-    joined.bias.copy_(torch.cat([linear.bias * factor for linear, factor in parts]))
-    return joined
-
-
 class _Int8BertLayer(nn.Module):
     def __init__(self, layer: Any, sizes: Mapping[nn.Module, Tensor], largest_weight: int) -> None:
         super().__init__()
         attention, merge, widen = layer.attention.self, layer.attention.output, layer.intermediate
         self.head_width = attention.attention_head_size
         self.heads = attention.num_attention_heads
-        joined = _joined_projections(attention)
-        self.project = _SmoothedLinear(joined, sizes[attention.query], largest_weight)
-        self.merge = _SmoothedLinear(merge.dense, sizes[merge.dense], largest_weight)
-        self.widen = _SmoothedLinear(widen.dense, sizes[widen.dense], largest_weight)
-        self.narrow = _AfterGeluLinear(layer.output.dense, largest_weight)
+        joined = joined_projections(attention)
+        self.project = SmoothedLinear(joined, sizes[attention.query], largest_weight)
+        self.merge = SmoothedLinear(merge.dense, sizes[merge.dense], largest_weight)
+        self.widen = SmoothedLinear(widen.dense, sizes[widen.dense], largest_weight)
+        self.narrow = AfterGeluLinear(layer.output.dense, largest_weight)
         self.first_norm, self.second_norm = merge.LayerNorm, layer.output.LayerNorm
 
     def _attend(self, states: Tensor) -> Tensor:
@@ -244,9 +150,9 @@ def _quantise(encoder: Any, sizes: dict[nn.Module, Tensor], largest_weight: int)
         encoder.encoder.layer = nn.ModuleList(layers)
     for name, module in list(encoder.named_modules()):
         if module in sizes and module.in_features > module.out_features:
-            encoder.set_submodule(name, _RowScaledLinear(module, largest_weight))
+            encoder.set_submodule(name, RowScaledLinear(module, largest_weight))
         elif module in sizes:
-            encoder.set_submodule(name, _SmoothedLinear(module, sizes[module], largest_weight))
+            encoder.set_submodule(name, SmoothedLinear(module, sizes[module], largest_weight))
 
 
 @torch.no_grad()
@@ -259,22 +165,34 @@ def move_out_large_embeddings(model: JointModel, table_file: Path) -> None:
 
 
 @torch.no_grad()
-def export_int8(model: JointModel, tokenizer: Tokenizer, graph: Path, full_range: bool) -> None:
+def export_int8(
+    model: JointModel,
+    tokenizer: Tokenizer,
+    graph: Path,
+    full_range: bool,
+    settling: Settling | None = None,
+) -> None:
     """Uses up `model`, whose layers are replaced."""
     words = _SAMPLE.split()
     windows = WindowMaker(tokenizer).windows([Sentence(words, [0] * len(words))], 256)[:1]
     sample: tuple[Any, ...] = tuple(collate(windows, torch.device("cpu")))[:-1]
     model.encoder.set_attn_implementation("eager")
-    _quantise(model.encoder, _channel_sizes(model, sample), 127 if full_range else 63)
+    largest_weight = 127 if full_range else 63
+    traced: nn.Module = model
+    if settling:
+        traced = SettlingModel(model, settling, largest_weight)
+    else:
+        _quantise(model.encoder, _channel_sizes(model, sample), largest_weight)
     for name, module in list(model.named_modules()):
         if isinstance(module, GCNConv):
             model.set_submodule(name, _DenseConvolution(module))
     named = zip(Window._fields, sample, strict=True)
     last_axes = {name: {tensor.dim() - 1: f"{name}_size"} for name, tensor in named}
-    traced: nn.Module = model
+    if settling and model.graph is None:  # a convolution's sums would depend on the batch
+        last_axes["pieces"][0] = "windows"
     names = list(Window._fields)
     if isinstance(embedding := model.encoder.get_input_embeddings(), _SharedEmbedding):
-        traced, sample = _GivenItsTable(model), (*sample, embedding.table)
+        traced, sample = _GivenItsTable(traced, embedding), (*sample, embedding.table)
         names.append(TABLE_INPUT)
     else:
         model.encoder.set_input_embeddings(_HalfEmbedding(embedding))

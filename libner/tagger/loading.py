@@ -1,7 +1,8 @@
 """A prepared model to a tagger: in this process, or shipped as plain data to another."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,7 +25,7 @@ from libner.tagger.prepare import (
     prepare,
 )
 from libner.tagger.tagger import Backend, WordParser, WordTagger
-from libner.tagger.windows import Window
+from libner.tagger.windows import Integers, Window
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,6 +33,23 @@ if TYPE_CHECKING:
 Table = NDArray[np.int8]  # of embeddings, where the graph does not hold them
 
 _SLOWER_WHEN_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
+_PIECES_PER_CALL = 256
+
+
+def _side_by_side(windows: Sequence[Window], words_before: Integers) -> Window:
+    """As `collate` would, without PyTorch."""
+    pieces_before = len(windows[0].pieces) * np.arange(len(windows))
+    moved = [
+        window._replace(
+            piece_positions=window.piece_positions + pieces,
+            first_pieces=window.first_pieces + pieces,
+            piece_words=window.piece_words + words,
+            arcs=window.arcs + words,
+        )
+        for window, pieces, words in zip(windows, pieces_before, words_before, strict=True)
+    ]
+    joined = Window._make(np.concatenate(column, axis=-1) for column in zip(*moved, strict=True))
+    return joined._replace(pieces=joined.pieces.reshape(len(windows), -1))
 
 
 class OnnxBackend:
@@ -51,12 +69,27 @@ class OnnxBackend:
         self._session._model_bytes = None  # a second copy, kept only to change providers
         self._inputs = [given.name for given in self._session.get_inputs()]  # those it uses
         self._fixed = {TABLE_INPUT: table}
+        # In any other graph a neighbour would change a window's int8 scales.
+        self._takes_batches = any("windows" in given.shape for given in self._session.get_inputs())
+
+    def _batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
+        """Windows of one length, so that there is no padding."""
+        by_length = defaultdict[int, list[int]](list)
+        for at, window in enumerate(windows):
+            by_length[len(window.pieces)].append(at)
+        for length, alike in by_length.items():
+            size = max(1, _PIECES_PER_CALL // length) if self._takes_batches else 1
+            yield from (alike[at : at + size] for at in range(0, len(alike), size))
 
     def __call__(self, windows: Sequence[Window]) -> Floats:
-        # One window a call: there is no padding, and no neighbour to change the int8 scales.
-        feeds = ({**w._asdict(), "pieces": w.pieces[None], **self._fixed} for w in windows)
-        used = ({name: feed[name] for name in self._inputs} for feed in feeds)
-        return np.concatenate([self._session.run(None, feed)[0] for feed in used])
+        logits: dict[int, Floats] = {}
+        for batch in self._batches(windows):
+            chosen = [windows[at] for at in batch]
+            words_before = np.cumsum([0, *(len(window.shapes) for window in chosen)])
+            feed = {**_side_by_side(chosen, words_before[:-1])._asdict(), **self._fixed}
+            [rows] = self._session.run(None, {name: feed[name] for name in self._inputs})
+            logits.update(zip(batch, np.split(rows, words_before[1:-1]), strict=True))
+        return np.concatenate([logits[at] for at in range(len(windows))])
 
 
 @dataclass(frozen=True, repr=False)

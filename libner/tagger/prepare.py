@@ -50,12 +50,15 @@ def is_prepared(folder: Path) -> bool:
 def _export(model_folder: Path, target: Path, backend: str) -> None:
     from libner.tagger.folder import load_network, tokenizer_of
     from libner.tagger.int8 import export_int8, move_out_large_embeddings
+    from libner.tagger.settling import read_settling
 
+    digest = read_config(model_folder).settling
+    settling = read_settling(model_folder, digest) if digest else None
     model = load_network(model_folder)
     move_out_large_embeddings(model, target / TABLE_FILE)
     tokenizer = tokenizer_of(model_folder)  # only now, since both can be large
     tokenizer.save(str(target / TOKENIZER_FILE))
-    export_int8(model, tokenizer, target / GRAPH_FILE, full_range=backend == INT8_FULL_RANGE)
+    export_int8(model, tokenizer, target / GRAPH_FILE, backend == INT8_FULL_RANGE, settling)
 
 
 def _export_apart(model_folder: Path, target: Path, backend: str) -> None:

@@ -98,7 +98,7 @@ def _from_models(names: tuple[str, ...], types: Set[str]) -> Start:
         raise LibnerError("A model of clusters cannot be trained further: start from its parent.")
     config = _joined(configs, folders) if others else first
     config = replace(config, types=tuple(sorted({*first.types, *types})))
-    config = replace(config, format_version=FORMAT_VERSION)
+    config = replace(config, format_version=FORMAT_VERSION, settling="")  # it fits one encoder
     files = encoder_folder(first, folders[0])
     trained = [load_trainable(folder).eval() for folder in folders]
     model = JointModel(trained[0].encoder, config)
