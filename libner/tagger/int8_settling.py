@@ -176,7 +176,7 @@ class _Words:
     def in_doubt(self, states: Tensor, places: Tensor, way_out: Exit) -> Tensor:
         """For each of the pieces at `places`, whether it must go on."""
         scores, words = (states @ way_out.probe[:, None]).flatten(), self.of_piece[places]
-        limits = torch.cat([way_out.limits[self.shapes], way_out.limits[:1]])[words]
+        limits = way_out.limits[self.shapes][words * self.is_real[places]]
         likely = _where(self._whole(words[_where(scores > way_out.wide_limit)]))
         beside = self.of_piece[torch.cat([likely - 1, likely + 1])]
         doubted = words[_where(scores > limits)]

@@ -14,13 +14,13 @@ from libner.tagger.windows import Sentence, WindowMaker
 SENTENCES = [Sentence(["Ada", "met", "Ada", "'s", "son"], [1, 1, 4, 2, 1]), Sentence(["Rome"], [0])]
 
 
-def random_model(kind, vocabulary_size, config):
+def random_model(kind, vocabulary_size, config, layers=2):
     torch.manual_seed(0)
     settings = AutoConfig.for_model(
         kind,
         vocab_size=vocabulary_size,
         hidden_size=48,
-        num_hidden_layers=2,
+        num_hidden_layers=layers,
         num_attention_heads=3,
         intermediate_size=96,
         pad_token_id=1,
