@@ -28,9 +28,10 @@ _PIECES = 40_000
 _RANK = 64
 _DECAY, _RIDGE = 3e-3, 0.03
 _CAUTION = 3  # a word with one chance in this many of being a name is learned as one
-_DOUBT, _DOUBT_OF_A_CAPITAL, _LIKELY = 0.15, 0.01, 0.5  # by the probe
+_DOUBT, _DOUBT_OF_A_CAPITAL, _LIKELY = 0.1, 0.01, 0.5  # by the probe
 _CAPITALISED = slice(6, 14)  # of the shapes
 _HEADROOM = 1.1
+_NEVER = 1e4
 
 
 def fit_probe(states: Tensor, chances: Tensor) -> tuple[Tensor, float]:
@@ -42,10 +43,11 @@ def fit_probe(states: Tensor, chances: Tensor) -> tuple[Tensor, float]:
     return probe, float(regression.intercept_[0] - probe @ centre)
 
 
-def _exit(probe: Tensor, bias: float) -> Exit:
+def _exit(probe: Tensor, bias: float, keeps_neighbours: bool) -> Exit:
     doubts = torch.full((SHAPES,), _DOUBT)
     doubts[_CAPITALISED] = _DOUBT_OF_A_CAPITAL
-    return Exit(probe, doubts.logit() - bias, torch.tensor(_LIKELY).logit() - bias)
+    wide_limit = torch.tensor(_LIKELY).logit() - bias if keeps_neighbours else torch.tensor(_NEVER)
+    return Exit(probe, doubts.logit() - bias, wide_limit)
 
 
 def _what_attention_reads(layer: Any) -> Tensor:
@@ -83,7 +85,7 @@ def fit_settling(model: JointModel, seen: Observed, exits: Sequence[int]) -> Set
     settling, layers = Settling(sizes, {}, {}), model.encoder.encoder.layer
     for left in exits:
         probe, bias = fit_probe(seen.states[left], seen.chances)
-        settling.exits[left] = _exit(probe, bias)
+        settling.exits[left] = _exit(probe, bias, keeps_neighbours=left == exits[0])
         states = seen.states[left].float()
         may_settle = seen.chances.isnan() | ((states @ probe + bias).sigmoid() < _LIKELY)
         above = range(left + 1, len(layers))
