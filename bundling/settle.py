@@ -31,7 +31,7 @@ _CAUTION = 3  # a word with one chance in this many of being a name is learned a
 _DOUBT, _DOUBT_OF_A_CAPITAL, _LIKELY = 0.1, 0.01, 0.5  # by the probe
 _CAPITALISED = slice(6, 14)  # of the shapes
 _HEADROOM = 1.1
-_NEVER = 1e4
+_FIRST_HEED, _LATER_HEED = 0.015, 0.03
 
 
 def fit_probe(states: Tensor, chances: Tensor) -> tuple[Tensor, float]:
@@ -43,11 +43,10 @@ def fit_probe(states: Tensor, chances: Tensor) -> tuple[Tensor, float]:
     return probe, float(regression.intercept_[0] - probe @ centre)
 
 
-def _exit(probe: Tensor, bias: float, keeps_neighbours: bool) -> Exit:
+def _exit(probe: Tensor, bias: float, heed: float) -> Exit:
     doubts = torch.full((SHAPES,), _DOUBT)
     doubts[_CAPITALISED] = _DOUBT_OF_A_CAPITAL
-    wide_limit = torch.tensor(_LIKELY).logit() - bias if keeps_neighbours else torch.tensor(_NEVER)
-    return Exit(probe, doubts.logit() - bias, wide_limit)
+    return Exit(probe, doubts.logit() - bias, torch.tensor(heed))
 
 
 def _what_attention_reads(layer: Any) -> Tensor:
@@ -85,7 +84,7 @@ def fit_settling(model: JointModel, seen: Observed, exits: Sequence[int]) -> Set
     settling, layers = Settling(sizes, {}, {}), model.encoder.encoder.layer
     for left in exits:
         probe, bias = fit_probe(seen.states[left], seen.chances)
-        settling.exits[left] = _exit(probe, bias, keeps_neighbours=left == exits[0])
+        settling.exits[left] = _exit(probe, bias, _FIRST_HEED if left == exits[0] else _LATER_HEED)
         states = seen.states[left].float()
         may_settle = seen.chances.isnan() | ((states @ probe + bias).sigmoid() < _LIKELY)
         above = range(left + 1, len(layers))

@@ -6,6 +6,7 @@ It takes several windows of one length at once, and none can change another's re
 scales are fixed or a row's own, and no sum's order depends on the number of rows.
 """
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import torch
@@ -79,6 +80,10 @@ def _rows_at(places: Tensor, length: Any) -> Tensor:
     return torch.zeros(length, dtype=torch.int64).scatter(0, places, rows)
 
 
+def _flags_at(places: Tensor, pieces: Tensor) -> Tensor:
+    return torch.zeros_like(pieces.flatten()).scatter(0, places, torch.ones_like(places))
+
+
 class _Seating(NamedTuple):
     """Attention needs as many queries from each window, so some seats hold a spare copy."""
 
@@ -86,13 +91,11 @@ class _Seating(NamedTuple):
     rows: Tensor  # in each seat
 
     @classmethod
-    def of(cls, going: Tensor) -> "_Seating":
-        """`going` is windows by pieces."""
-        ranks = going.long().cumsum(dim=1)
+    def of(cls, places: Tensor, pieces: Tensor) -> "_Seating":
+        ranks = _flags_at(places, pieces).view_as(pieces).cumsum(dim=1)
         most = torch.maximum(ranks.max(), torch.tensor(_FEWEST_QUERIES))
-        seats = ranks + (torch.arange(going.size(0)) * most - 1)[:, None]
-        seats = seats.flatten()[_where(going.flatten())]
-        return cls(seats, _rows_at(seats, going.size(0) * most))
+        seats = (ranks + (torch.arange(pieces.size(0)) * most - 1)[:, None]).flatten()[places]
+        return cls(seats, _rows_at(seats, pieces.size(0) * most))
 
 
 class _Layer(nn.Module):
@@ -135,14 +138,24 @@ class _Layer(nn.Module):
         pairs = zip(self.forecasts, settled, strict=True)
         return torch.cat([own, *(forecast(last) for forecast, last in pairs)])[order]
 
-    def _attend(self, queries: Tensor, offers: Tensor, windows: Any) -> Tensor:
-        """Head by head, so that the scores stay in the CPU's cache and nothing is transposed."""
+    def _heads(self, queries: Tensor, offers: Tensor, windows: Any) -> list[tuple[Tensor, Tensor]]:
+        """Each one's shares of attention, and its values."""
         widths = [self.head_width] * self.heads
         asked = queries.view(windows, -1, self.width).split(widths, dim=2)
         offered = offers.view(windows, -1, 2 * self.width).split(2 * widths, dim=2)
         heads = zip(asked, offered[: self.heads], offered[self.heads :], strict=True)
-        mixed = [(q @ k.transpose(1, 2)).softmax(dim=2) @ v for q, k, v in heads]
+        return [((q @ k.transpose(1, 2)).softmax(dim=2), v) for q, k, v in heads]
+
+    def _attend(self, queries: Tensor, offers: Tensor, windows: Any) -> Tensor:
+        mixed = [shares @ values for shares, values in self._heads(queries, offers, windows)]
         return torch.cat(mixed, dim=2).view(-1, self.width)
+
+    def heed(self, counts: Tensor, offers: Tensor, windows: Any, seating: _Seating) -> Tensor:
+        """For every piece, the largest share of its attention that one of `counts` gives it."""
+        heads = self._heads(self.ask(counts)[seating.rows], offers, windows)
+        shares = reduce(torch.add, (own for own, _ in heads))
+        is_taken = _flags_at(seating.seats, seating.rows).view(windows, -1, 1).float()
+        return (shares * is_taken).amax(dim=1).flatten() / self.heads
 
     def forward(
         self, states: Tensor, counts: Tensor, offers: Tensor, windows: Any, seating: _Seating | None
@@ -158,29 +171,23 @@ class _Layer(nn.Module):
 
 
 class _Words:
-    """The word of each piece. Special pieces share one more, which never goes on."""
+    """The word of each piece. Special pieces share one more, which is never in doubt."""
 
     def __init__(self, batch: Batch) -> None:
         self.count, self.shapes = batch.shapes.size(0), batch.shapes
         none = torch.zeros_like(batch.pieces.flatten()) + self.count
         self.of_piece = none.scatter(0, batch.piece_positions, batch.piece_words)
-        self.is_real = self.of_piece < self.count
         # Each window's first word always goes on, so that no layer is left without rows.
         self.openers = self.of_piece.view_as(batch.pieces)[:, 1]
 
-    def _whole(self, words: Tensor) -> Tensor:
-        """For each piece, whether it is of one of `words`."""
-        flags = torch.zeros(self.count + 1).scatter(0, words, torch.ones_like(words).float())
-        return (flags[self.of_piece] > 0) & self.is_real
-
     def in_doubt(self, states: Tensor, places: Tensor, way_out: Exit) -> Tensor:
-        """For each of the pieces at `places`, whether it must go on."""
+        """For each of the pieces at `places`, whether its word may be in a name."""
         scores, words = (states @ way_out.probe[:, None]).flatten(), self.of_piece[places]
-        limits = way_out.limits[self.shapes][words * self.is_real[places]]
-        likely = _where(self._whole(words[_where(scores > way_out.wide_limit)]))
-        beside = self.of_piece[torch.cat([likely - 1, likely + 1])]
-        doubted = words[_where(scores > limits)]
-        return self._whole(torch.cat([doubted, beside, self.openers]))[places]
+        is_real = words < self.count
+        doubted = words[_where(scores > way_out.limits[self.shapes][words * is_real])]
+        doubted = torch.cat([doubted, self.openers])
+        flags = torch.zeros(self.count + 1).scatter(0, doubted, torch.ones_like(doubted).float())
+        return (flags[words] > 0) & is_real
 
 
 class SettlingModel(nn.Module):
@@ -198,28 +205,29 @@ class SettlingModel(nn.Module):
     def _encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The last states of the words that were never settled, and which words they are."""
         states = self.model._encode(batch).last_hidden_state.flatten(0, 1)
-        words, everywhere = _Words(batch), torch.zeros_like(batch.pieces.flatten())
-        places = torch.arange(everywhere.size(0))
+        words, pieces, windows = _Words(batch), batch.pieces, batch.pieces.size(0)
+        places = torch.arange(pieces.flatten().size(0))
         settled, settled_places, order, seating = list[Tensor](), list[Tensor](), None, None
         for number, layer in enumerate(self.layers):
             counts = layer.count(states)
             offers = layer.offers(counts, settled, order)
             stays = None
             if number in self.exits:
-                stays = words.in_doubt(states, places, self.exits[number])
+                in_doubt = words.in_doubt(states, places, self.exits[number])
+                asking = _Seating.of(places[_where(in_doubt)], pieces)
+                heed = layer.heed(counts[_where(in_doubt)], offers, windows, asking)
+                stays = in_doubt | (heed[places] > self.exits[number].heed)
                 settled.append(counts[_where(~stays)])
                 settled_places.append(places[_where(~stays)])
                 joined = torch.cat([places[_where(stays)], *settled_places])
-                order = _rows_at(joined, everywhere.size(0))
+                order = _rows_at(joined, joined.size(0))
             if number == len(self.layers) - 1:
-                ones = torch.ones_like(batch.first_pieces)
-                is_first = everywhere.scatter(0, batch.first_pieces, ones)[places] > 0
+                is_first = _flags_at(batch.first_pieces, pieces)[places] > 0
                 stays = is_first if stays is None else stays & is_first
             if stays is not None:
                 states, counts, places = (rows[_where(stays)] for rows in (states, counts, places))
-                going = everywhere.scatter(0, places, torch.ones_like(places))
-                seating = _Seating.of(going.view_as(batch.pieces) > 0)
-            states = layer(states, counts, offers, batch.pieces.size(0), seating)
+                seating = _Seating.of(places, pieces)
+            states = layer(states, counts, offers, windows, seating)
         return states, words.of_piece[places]
 
     def forward(self, *inputs: Any) -> Tensor:

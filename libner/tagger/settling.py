@@ -34,7 +34,7 @@ class Exit(NamedTuple):
 
     probe: Tensor
     limits: Tensor  # for each shape of word
-    wide_limit: Tensor  # above this, the words on either side go on too
+    heed: Tensor  # so does a subword that gets more than this share of such a word's attention
 
 
 class Sizes(NamedTuple):

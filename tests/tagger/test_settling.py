@@ -56,7 +56,7 @@ def test_words_in_doubt_follow_torch_and_the_others_are_no_name(
     settling = read_settling(tmp_path, read_config(tmp_path).settling)
     for way_out in settling.exits.values():
         way_out.limits.fill_(1e4)[10:12] = -1e4
-        way_out.wide_limit.fill_(1e4)
+        way_out.heed.fill_(1)
     windows = windows_of(maker, 30)
     expected = np.concatenate([model(*collate([one], torch.device("cpu"))) for one in windows])
 
