@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from libner.stamps import digest_of
-from libner.tagger.prepare import _cache_folder
+from libner.tagger.prepare import cache_folder
 
 # Too like a larger language, or like noise, to be told from it in a few lines.
 _LEFT_OUT = ("an", "wa", "vo", "nn", "ht", "lb", "oc", "fy", "qu", "mg", "jv")
@@ -51,7 +51,7 @@ def _keep(tables: _Tables, path: Path) -> None:
 @cache
 def identifier() -> Any:
     edition = digest_of(py3langid.__version__, _LEFT_OUT, _LONGER_CODES)
-    path = _cache_folder() / f"languages-{edition}.safetensors"
+    path = cache_folder() / f"languages-{edition}.safetensors"
     try:
         tables: _Tables = load_file(path)
     except (OSError, SafetensorError):

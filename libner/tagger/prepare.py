@@ -28,13 +28,13 @@ class PreparedModel:
     int8_folder: Path | None = None
 
 
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
     return Path(os.environ.get("LIBNER_CACHE") or user_cache_path("libner")).absolute()
 
 
 def prepared_folder(model_folder: Path, backend: str) -> Path:
     """Where the int8 form is kept."""
-    return _cache_folder() / f"{fingerprint(model_folder)}-{backend}-v{_GRAPH_VERSION}"
+    return cache_folder() / f"{fingerprint(model_folder)}-{backend}-v{_GRAPH_VERSION}"
 
 
 def is_prepared(folder: Path) -> bool:
