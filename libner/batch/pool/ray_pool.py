@@ -356,11 +356,10 @@ class Crew(Generic[Job]):
 
     def answers(self, ready: Collection[Any]) -> Iterator[tuple[Job, Any]]:
         """The job of each call that has ended, with its answer or a `Lost`."""
-        dismissed: list[Any] = []
         for reference, member in list(self.calls.items()):
-            if any(member.actor is actor for actor in dismissed):
-                answer: Any = Lost("its worker had gone", None)
-            elif reference in ready:
+            if reference not in self.calls:  # it went with another call of its actor
+                continue
+            if reference in ready:
                 answer = self._fetch(reference, member)
             elif member.node and time.monotonic() > member.deadline:
                 answer = Lost("hung", member.node)
@@ -368,8 +367,8 @@ class Crew(Generic[Job]):
                 continue
             del self.calls[reference]
             if isinstance(answer, Lost):
-                dismissed.append(member.actor)
-                self._dismiss(member)
+                for job in self._dismiss(member):
+                    yield job, Lost(answer.how, None)
             elif isinstance(answer, _Unfit):
                 self._set_aside(member, answer.cause)
             else:
@@ -404,10 +403,14 @@ class Crew(Generic[Job]):
             raise LibnerError(cause)
         return Lost(cause, None)
 
-    def _dismiss(self, member: _Member[Job]) -> None:
+    def _dismiss(self, member: _Member[Job]) -> list[Job]:
+        """Give the jobs of its other calls, so that one death counts once."""
         ray.kill(member.actor)
+        its = [reference for reference, one in self.calls.items() if one.actor is member.actor]
+        jobs = [job for reference in its if (job := self.calls.pop(reference).job)]
         while self.idle:  # any that died with it must not get a job, which would take the blame
             self._send(self.idle.pop(), None, "node")
+        return jobs
 
     def _set_aside(self, member: _Member[Job], cause: str) -> None:
         self._unfit.append(member.actor)

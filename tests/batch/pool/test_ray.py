@@ -260,12 +260,6 @@ def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(
             pool.submit([TEXT, " "])
             pool.submit([TEXT])
             found = pool.next_results(), pool.next_results(), pool.workers
-            (held := tmp_path / "log.held").touch()
-            for _ in range(tasks := pool.capacity):
-                pool.submit(["word " * 17])  # 17 words wait while a pretended GPU is held
-            wait_until(lambda: "3 deep" in log.read_text())  # with no further word from the run
-            held.unlink()
-            assert len({repr(pool.next_results()) for _ in range(tasks)}) == 1
             with pytest.raises(LibnerError, match="GPU's worker crashed too often"):
                 pool.submit([TEXT, "word " * 13])  # 13 words end a pretended GPU
                 pool.next_results()
@@ -276,6 +270,29 @@ def test_gpus_are_used_unasked_and_a_broken_one_is_left_out(
     assert (report.backend, workers) == ("fp16", 2)
     assert (before, blank) == (after, [])
     assert before
-    depths = {f"{calls} deep here -" for calls in (1, 2, 3)}
-    assert set(log.read_text().splitlines()) == {"scored here 1", "crashed here 1", *depths}
+    assert set(log.read_text().splitlines()) == {"scored here 1", "crashed here 1", "1 deep here -"}
     assert "Going on with fewer workers" in capsys.readouterr().err
+
+
+def test_a_gpu_has_calls_waiting_and_its_death_loses_none(monkeypatch, tmp_path, tiny):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(tagging, "gpu_count", lambda _: 1)
+    log, held = tmp_path / "log", tmp_path / "log.held"
+    for name, value in {"CUDA": 1, "LOG": log, "SETBACKS_PER_WORKER": 1}.items():
+        monkeypatch.setenv(f"PRETEND_{name}", str(value))
+    monkeypatch.setenv("PYTHONPATH", str(PRETEND))
+    log.touch()
+    held.touch()
+    with ExitStack() as cleanup:
+        pool = tagging.start_pool(tiny[0], RunSettings(workers=1), Report(), cleanup)
+        for _ in range(60):
+            pool.submit(["Word " * 17])  # 17 words wait while a pretended GPU is held
+        wait_until(lambda: "3 deep" in log.read_text())  # with no further word from the run
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if "".join(process.cmdline()).startswith("ray::GpuWorker"):
+                    process.kill()
+        held.unlink()
+        found = [[(m.start, m.end) for m in pool.next_results()[0]] for _ in range(60)]
+    assert found == found[:1] * 60
+    assert log.read_text().count("1 deep") > 1
