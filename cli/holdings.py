@@ -70,6 +70,7 @@ def _show_plan(paths: tuple[Path, ...], db: str, settings: RunSettings, as_json:
     default=None,
     help="Leave other languages untagged under PATHS from now on, or undo that.",
 )
+@click.option("--authority-hints", is_flag=True, help="Let the authority files help the model.")
 @click.option("--allow-mass-removal", is_flag=True, help="Accept that most files are gone.")
 @click.option("--quiet", "-q", is_flag=True, help="Print nothing but failures.")
 @options.json_option

@@ -55,6 +55,7 @@ def annotate(
     retry_failed: bool = False,
     tag_all_languages: bool | None = None,
     allow_mass_removal: bool = False,
+    authority_hints: bool = False,
     quiet: bool = False,
 ) -> dict[str, Any]:
     """Tag and index the new and changed files under `paths`; give the run's counts."""
@@ -75,6 +76,7 @@ def annotate(
         retry_failed=retry_failed,
         tag_all_languages=tag_all_languages,
         allow_mass_removal=allow_mass_removal,
+        authority_hints=authority_hints,
         quiet=quiet,
     )
     return run_annotate(list(map(Path, _several(paths))), os.fspath(db), settings).as_json()

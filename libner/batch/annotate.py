@@ -18,6 +18,7 @@ from libner.batch.changes.scopes import (
     scopes_of,
 )
 from libner.batch.collections import held_notices
+from libner.batch.hints import check_takes_hints, hints_at_hand, note_hints
 from libner.batch.reading.process import is_unsupported
 from libner.batch.report import Report
 from libner.batch.routing import Router
@@ -25,6 +26,7 @@ from libner.batch.settings import RunSettings
 from libner.errors import LibnerError, NoIndexError
 from libner.index import recognised, taggings
 from libner.index.database import index_files, open_for_run, open_index, write_transaction
+from libner.index.hints import WITH_HINTS
 from libner.index.holdings import (
     add_collections,
     change_files,
@@ -55,7 +57,11 @@ def _checked(
     """The paths and the models. A mistake makes no new index, but an old one logs it."""
     try:
         _ = settings.reading.overrides
-        return resolve_paths(paths), AvailableModels(settings.model, settings.backend, report.note)
+        tops = resolve_paths(paths)
+        models = AvailableModels(settings.model, settings.backend, report.note)
+        if settings.authority_hints:
+            check_takes_hints(models)
+        return tops, models
     except LibnerError as error:
         with suppress(LibnerError), open_for_run(db, create=False) as index:
             run_id = start_run(index, [printable(p.absolute()) for p in paths], settings.model)
@@ -90,9 +96,12 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
     tops, models = _checked(paths, db, settings, report)
     folder, router = models.named.folder, Router(models, settings)
     model = str(folder) if Path(settings.model).resolve() == folder else settings.model
+    model += WITH_HINTS * settings.authority_hints
     with open_for_run(db) as index, empty_plan() as plan:
         run_id, state = start_run(index, list(map(printable, tops)), model), "done"
         try:
+            if settings.authority_hints:
+                note_hints(index, models, report)
             planner = Planner(plan, settings, router, report)
             scopes = _compare(index, db, paths, planner, settings)
             _prepare_collections(index, scopes, plan, settings, report)
@@ -104,7 +113,8 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
 
                 for scope in scopes:
                     planner.report_emptied_folders(index, scope)
-                state = carry_out(plan, planner.ocr, index, run_id, router, settings, report)
+                with hints_at_hand(index, models):
+                    state = carry_out(plan, planner.ocr, index, run_id, router, settings, report)
             _identify_in_time(index, settings, report)
         except BaseException as error:
             is_stop = isinstance(error, KeyboardInterrupt)
@@ -136,7 +146,10 @@ def planned_work(
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory())
             index = cleanup.enter_context(open_for_run(f"{scratch}/empty.sqlite"))
         plan = cleanup.enter_context(empty_plan())
-        router = Router(AvailableModels(settings.model), settings, is_dry=True)
+        models = AvailableModels(settings.model)
+        if settings.authority_hints:
+            note_hints(index, models, report)
+        router = Router(models, settings, is_dry=True)
         planner = Planner(plan, settings, router, report)
         roots = {
             s.collection.id: s.collection.root

@@ -123,6 +123,7 @@ class RunSettings:
     restricted: bool = False
     refresh: bool = False
     allow_mass_removal: bool = False
+    authority_hints: bool = False
 
     @cached_property
     def all_languages_for_own_model(self) -> bool | None:

@@ -13,6 +13,7 @@ from libner.index import routes
 from libner.index.bulk import among
 from libner.index.database import is_running, open_index
 from libner.index.held import IS_HELD, held_counts, holding
+from libner.index.hints import WITH_HINTS, hints_digest
 from libner.index.holdings import all_collections, read_before
 from libner.index.recognised import low_confidence_pages
 from libner.index.restrictions import Places, restricted_counts
@@ -162,10 +163,12 @@ def index_status(db: str, model: str | None = None, public: bool = False) -> dic
         runs = _recent_runs(index)
         if runs and runs[0]["state"] == "running" and not is_running(db):
             runs[0]["state"] = "died"
-        models = Models(model) if model else None
+        last = runs[0]["model"] if runs else DEFAULT_MODEL
+        hints = hints_digest(index) if last.endswith(WITH_HINTS) else ""
+        models = Models(model, hints) if model else None
         if not models:
             with suppress(LibnerError):  # that run's model folder may be on another machine
-                models = Models(runs[0]["model"] if runs else DEFAULT_MODEL)
+                models = Models(last.removesuffix(WITH_HINTS), hints)
         unfixed = read_before(PRIVACY_FIXED_IN)
         return {
             "collections": _holdings(index),

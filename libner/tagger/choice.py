@@ -23,10 +23,11 @@ UNDECLARED = "?"  # for another language, found where English or nothing was dec
 @dataclass(frozen=True)
 class Model:
     folder: Path
+    hints: str = ""  # the digest of the authority files whose names it is given
 
     @cached_property
     def version(self) -> str:
-        return model_version(self.folder)
+        return model_version(self.folder) + (self.hints and f".{self.hints}")
 
     @cached_property
     def multilingual_words(self) -> bool:
@@ -48,14 +49,15 @@ def find_multilingual() -> Path:
 class Models:
     """The one that was named and, beside a bundled English one, the multilingual one."""
 
-    def __init__(self, name: str) -> None:
-        self.named = Model(find_model(name))
+    def __init__(self, name: str, hints: str = "") -> None:
+        self.named = Model(find_model(name), hints)
         self.is_own = self.named.folder.parent != BUNDLED_MODELS
         self.multilingual = Model(find_multilingual())
+        self._own_folder = self.named.folder  # a run with hints puts another in its place
 
     @cached_property
     def _languages(self) -> set[str]:
-        return set(languages_of(self.named.folder))
+        return set(languages_of(self._own_folder))
 
     def for_language(self, language: str, all_languages: bool | None = None) -> Model | None:
         """`all_languages` is false for English only, and none if neither was asked for."""

@@ -12,6 +12,7 @@ TAGGER_VERSION = 2  # raise it when the same model would find other mentions in 
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
 PASSAGE_GRAPH_FILE = "graph.safetensors"
+KNOWN_NAMES_FILE = "known-names.marisa"  # only in the folder that a run with hints makes
 CARD_FILE = "CARD.md"
 DEFAULT_MODEL = "base"
 MULTILINGUAL_MODEL = "multi"
@@ -105,6 +106,8 @@ def read_config(folder: Path) -> ModelConfig:
         for name in ("vocabulary", "routes", "common_words", "languages"):
             fields[name] = tuple(fields.get(name, ()))
         fields["passage_graph"] = _passage_graph(folder, fields.get("passage_graph", ""))
+        if (folder / KNOWN_NAMES_FILE).is_file():
+            fields["known_names"] = (folder / KNOWN_NAMES_FILE).read_bytes()
         return ModelConfig(**fields)
     except (OSError, ValueError, TypeError, KeyError) as error:
         raise LibnerError(
