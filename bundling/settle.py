@@ -20,7 +20,7 @@ from bundling.settle_text import read_sentences, sample_windows
 from libner.tagger.config import FORMAT_VERSION, read_config, write_config
 from libner.tagger.folder import load_model
 from libner.tagger.joint import JointModel
-from libner.tagger.settling import SETTLING_FILE, Exit, Forecast, Settling, digest_of
+from libner.tagger.settling import SETTLING_FILE, Exit, Forecast, Settling, Sizes, digest_of
 from libner.tagger.tagger import WordParser
 from libner.tagger.windows import SHAPES
 
@@ -80,7 +80,7 @@ def _forecasts(
 
 @torch.no_grad()
 def fit_settling(model: JointModel, seen: Observed, exits: Sequence[int]) -> Settling:
-    sizes = {at: own._make(_HEADROOM * size for size in own) for at, own in seen.sizes.items()}
+    sizes = {at: Sizes(*(_HEADROOM * size for size in own)) for at, own in seen.sizes.items()}
     settling, layers = Settling(sizes, {}, {}), model.encoder.encoder.layer
     for left in exits:
         probe, bias = fit_probe(seen.states[left], seen.chances)

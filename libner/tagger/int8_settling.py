@@ -7,7 +7,7 @@ scales are fixed or a row's own, and no sum's order depends on the number of row
 """
 
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -155,7 +155,8 @@ class _Layer(nn.Module):
         heads = self._heads(self.ask(counts)[seating.rows], offers, windows)
         shares = reduce(torch.add, (own for own, _ in heads))
         is_taken = _flags_at(seating.seats, seating.rows).view(windows, -1, 1).float()
-        return (shares * is_taken).amax(dim=1).flatten() / self.heads
+        most: Tensor = (shares * is_taken).amax(dim=1)
+        return most.flatten() / self.heads
 
     def forward(
         self, states: Tensor, counts: Tensor, offers: Tensor, windows: Any, seating: _Seating | None
@@ -208,7 +209,7 @@ class SettlingModel(nn.Module):
         words, pieces, windows = _Words(batch), batch.pieces, batch.pieces.size(0)
         places = torch.arange(pieces.flatten().size(0))
         settled, settled_places, order, seating = list[Tensor](), list[Tensor](), None, None
-        for number, layer in enumerate(self.layers):
+        for number, layer in enumerate(cast("list[_Layer]", self.layers)):
             counts = layer.count(states)
             offers = layer.offers(counts, settled, order)
             stays = None
