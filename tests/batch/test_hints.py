@@ -42,5 +42,5 @@ def test_a_changed_list_changes_the_tagging_but_only_with_refresh(libner, tmp_pa
 
 def test_a_model_without_the_passage_graph_refuses_hints(libner, tmp_path):
     options = "--db", tmp_path / "index.sqlite", "--model", "multi", "--authority-hints"
-    done = libner("annotate", tmp_path, *options, status=2)
+    done = libner("annotate", tmp_path, *options, status=1)
     assert "needs base, fast" in done.stderr
