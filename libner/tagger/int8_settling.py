@@ -155,8 +155,8 @@ class _Layer(nn.Module):
         heads = self._heads(self.ask(counts)[seating.rows], offers, windows)
         shares = reduce(torch.add, (own for own, _ in heads))
         is_taken = _flags_at(seating.seats, seating.rows).view(windows, -1, 1).float()
-        most: Tensor = (shares * is_taken).amax(dim=1)
-        return most.flatten() / self.heads
+        most: Tensor = (shares * is_taken).amax(dim=1).flatten() / self.heads
+        return most
 
     def forward(
         self, states: Tensor, counts: Tensor, offers: Tensor, windows: Any, seating: _Seating | None
