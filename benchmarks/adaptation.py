@@ -137,16 +137,18 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--only-data", action="store_true", help="stop after the training files")
+    parser.add_argument(
+        "--only-gain", action="store_true", help="only random sentences, and only running text"
+    )
     asked = parser.parse_args()
     corpus, folder = asked.corpora / "topres19th", asked.folder
     folder.mkdir(parents=True, exist_ok=True)
     gold = gold_documents(corpus / "train.conll")
-    data = {
-        "random": kept(folder / "random.conll", lambda: training_file(gold, drawn(gold))),
-        "chosen": kept(
-            folder / "chosen.conll", lambda: training_file(gold, chosen(corpus, gold, folder))
-        ),
-    }
+    data = {"random": kept(folder / "random.conll", lambda: training_file(gold, drawn(gold)))}
+    if not asked.only_gain:
+        doubtful = partial(chosen, corpus, gold, folder)
+        data["chosen"] = kept(folder / "chosen.conll", lambda: training_file(gold, doubtful()))
+    corpora = () if asked.only_gain else SCORED_ON
     # The same number of sentences is not the same amount of work for whoever labels them.
     sizes = {name: (t.count("\t") - SENTENCES, t.count("\tB-")) for name, t in data.items()}
     if asked.only_data:
@@ -163,13 +165,13 @@ def main() -> None:
             cells = [f"{SENTENCES} {name}", *(f"{n:,}" for n in sizes[name]), f"{minutes:.1f}"]
         run = partial(on_running_text, corpus / f"{asked.split}.text.jsonl", model)
         cells.append(kept(folder / f"{name}.running.{asked.split}.txt", run))
-        for other in SCORED_ON:
+        for other in corpora:
             file = asked.corpora / other / f"{asked.split}.conll"
             run = partial(libner, "evaluate", file, "--model", model, "--json")
             scores = json.loads(kept(folder / f"{name}.{other}.{asked.split}.json", run))
             cells.append(f"{strict_f1(scores):.1f}")
         rows.append(cells)
-    scored = [f"{name} {asked.split}" for name in SCORED_ON]
+    scored = [f"{name} {asked.split}" for name in corpora]
     print(markdown_table(["Model", "Words", "Places", "Minutes", "Running text", *scored], rows))
 
 

@@ -81,7 +81,9 @@ class Trainer:
         seed: int,
         checkpoint: Path,
         output_pace: float,
+        keeps_last: bool = False,  # epoch, whatever the scores
     ) -> None:
+        self.keeps_last = keeps_last
         self.device = training_device()
         self.model = model.to(self.device)
         for name, module in list(model.named_modules()):
@@ -108,6 +110,8 @@ class Trainer:
     @property
     def best_epoch(self) -> int:
         """Counted from 1; of equals, the last."""
+        if self.keeps_last:
+            return len(self.curve)
         return max(((p.dev_f1, n) for n, p in enumerate(self.curve, start=1)), default=(0, 0))[1]
 
     def train(self, batches: Sequence[list[Sample]], until: int) -> Iterator[None]:
@@ -208,7 +212,7 @@ def run_epochs(
             scores = [point.dev_f1 for point in trainer.curve]
             # A new model may find nothing at all for its first epochs.
             last_gain = scores.index(max(scores)) + 1 if any(scores) else len(scores)
-            if len(scores) - last_gain >= patience:
+            if len(scores) - last_gain >= patience and not trainer.keeps_last:
                 report(f"Stopped early: no gain since epoch {last_gain}.")
                 break
             for _ in trainer.train(batches, end):

@@ -49,6 +49,7 @@ class Outcome:
     curves: dict[str, list[CurvePoint]] = field(default_factory=dict)  # by what was trained
     best_epoch: int = 0
     types: tuple[str, ...] = ()  # the model's
+    epoch_was_chosen: bool = False  # by the sentences that `after` is of
 
     @property
     def is_worse(self) -> bool:
@@ -147,7 +148,7 @@ def card(settings: TrainingSettings, config: ModelConfig, data: Data, outcome: O
         f"```sh\n{_command(settings)}\n```",
         "## Scores",
         f"Strict, in fp32, on {dev}."
-        + " The same sentences chose the epoch, which flatters it a little." * bool(outcome.curves),
+        + " The same sentences chose the epoch, which flatters it." * outcome.epoch_was_chosen,
         _table(heads, (row.values() for row in outcome.rows())),
         *outcome.warnings(),
     ]

@@ -1,7 +1,7 @@
 """A training run, from labelled files to a model: all its trainable parts, or its output layers."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
@@ -18,7 +18,13 @@ from libner.tagger.folder import load_model, load_tokenizer, save_model
 from libner.tagger.joint import JointModel, TorchBackend, collate
 from libner.tagger.tagger import Gate, WordTagger
 from libner.tagger.windows import Window
-from libner.training.batches import TrainingDocument, allowed_tags, epoch_batches, paper_batches
+from libner.training.batches import (
+    Sample,
+    TrainingDocument,
+    allowed_tags,
+    epoch_batches,
+    paper_batches,
+)
 from libner.training.corpora import FromIndex
 from libner.training.data import Cluster, Data, Labelled, doubts, read_data
 from libner.training.evaluate import RepeatingTagger, dev_scores, predict
@@ -35,11 +41,15 @@ from libner.training.outcome import (
 )
 from libner.training.settings import Schedule, TrainingSettings
 from libner.training.start import Start, begin, starting_cutter
+from libner.training.variants import Variants
 
 Report = Callable[[str], None]
 
 _MOST_WITHOUT_CAPITAL = 0.1  # of any type's names; in news, novels and OCR it is up to 0.05
 
+_FEW_WORDS = 50_000  # below this, a model that is continued learns from variants of them
+_FEWEST_NAMES_TO_CHOOSE_BY = 200  # held out; on fewer, the best epoch is only the luckiest
+_CAUTION = 1.0  # in logits; 2 loses more in recall than it gains in precision
 _FEWEST_BATCHES = 5  # of an epoch, or a small file would get too few steps
 _PACE_FOR_A_NEW_TYPE = 10  # of the output layer, whose new rows have far to go in few steps
 
@@ -97,21 +107,20 @@ def _train_stage(
         parent = WordTagger(old.config, tokenizer, _backend(old.model), tagger.pipeline)
     before = dev_scores(parent, data.dev) if parent else None
     documents = _documents(data, tagger, parent)
-    curve, best_epoch = [], 0
+    curve, best_epoch, was_chosen = [], 0, False
     if settings.fits_only_output:
         config = _fit_outputs(settings, start, tagger, documents, clusters)
     else:
         checkpoint = work / f"{config.branches}.safetensors"
         trainer = _fit_network(settings, start, tagger, documents, data, checkpoint, report)
-        curve, best_epoch = trainer.curve, trainer.best_epoch
+        curve, best_epoch, was_chosen = trainer.curve, trainer.best_epoch, not trainer.keeps_last
     settings.out.mkdir(exist_ok=True)
     if not config.revision:
         copy_encoder(start.encoder_files, settings.out)
     save_model(start.model, config, settings.out)
     after = dev_scores(_saved_tagger(settings.out), data.dev)
-    return Outcome(
-        after, before, {config.branches: curve} if curve else {}, best_epoch, config.types
-    )
+    curves = {config.branches: curve} if curve else {}
+    return Outcome(after, before, curves, best_epoch, config.types, was_chosen)
 
 
 def _train_stages(
@@ -127,7 +136,8 @@ def _train_stages(
     if not branches:
         return _train_stage(last, data, clusters, work, report)
     report("Training the joint layer.")
-    return replace(_train_stage(last, data, clusters, work, report), before=None, curves=curves)
+    joint = _train_stage(last, data, clusters, work, report)
+    return replace(joint, before=None, curves=curves, epoch_was_chosen=outcome.epoch_was_chosen)
 
 
 def train(
@@ -222,21 +232,40 @@ def _fit_network(
     schedule = settings.schedule(config.has_encoder, config.lora_rank)
     words = sum(len(document.allowed) for document in documents)
     batch = settings.batch_subwords or min(schedule.batch_subwords, words // _FEWEST_BATCHES)
-    epochs = [
-        paper_batches(documents, maker, config.window, random)
-        if settings.is_paper
-        else epoch_batches(documents, maker, config.window, batch, random)
-        for _ in range(schedule.epochs)
-    ]
+    variants = Variants(documents, tagger) if start.parent and words < _FEW_WORDS else None
+
+    def epoch() -> list[list[Sample]]:
+        if settings.is_paper:
+            return paper_batches(documents, maker, config.window, random)
+        drawn = variants.draw(random) if variants else documents
+        return epoch_batches(drawn, maker, config.window, batch, random)
+
+    epochs = [epoch() for _ in range(schedule.epochs)]
     has_new_type = start.parent and config.types != start.parent.config.types
     pace = _PACE_FOR_A_NEW_TYPE if has_new_type else 1
-    trainer = Trainer(start.model, schedule.learning_rate, settings.seed, checkpoint, pace)
+    names = sum(len(each.document.spans) for each in data.dev)
+    keeps_last = not settings.dev and names < _FEWEST_NAMES_TO_CHOOSE_BY
+    rate = schedule.learning_rate
+    trainer = Trainer(start.model, rate, settings.seed, checkpoint, pace, keeps_last)
 
     def dev_f1() -> float:
         return float(dev_scores(tagger, data.dev)["strict"]["f1"])
 
     run_epochs(trainer, epochs, dev_f1, settings.patience, report)
+    if variants and start.parent and not settings.is_paper:
+        taught = {kind for each in data.train for kind in each.types}
+        temper(start.model, config, taught & set(start.parent.config.types), documents)
     return trainer
+
+
+@torch.no_grad()
+def temper(
+    model: JointModel, config: ModelConfig, types: Set[str], documents: Sequence[TrainingDocument]
+) -> None:
+    """Lone sentences teach a model to name on little evidence, so in a text it names too much."""
+    sizes = [len(document.sentences) for document in documents]
+    rows = [at for at, tag in enumerate(config.tags) if tag[2:] in types]
+    model.output.bias[rows] -= _CAUTION * sizes.count(1) / sum(sizes)
 
 
 class Encoded(NamedTuple):

@@ -130,6 +130,15 @@ def test_it_stops_early_and_keeps_the_best(libner, command, tmp_path, monkeypatc
     assert torch.equal(load_file(tmp_path / "weights.safetensors")["output.weight"], weights[4])
 
 
+def test_a_few_held_out_names_choose_no_epoch(libner, root, tiny_xlnet, tmp_path, monkeypatch):
+    marks, end = iter([90, 10, 10]), loop.Trainer.end_epoch
+    monkeypatch.setattr(loop.Trainer, "end_epoch", lambda trainer, _: end(trainer, next(marks)))
+    options = ["--train", root / "examples/training/train.conll", "--encoder", tiny_xlnet, "--json"]
+    scores = libner.json("train", *options, "--epochs", 3, "--patience", 1, "--out", tmp_path)
+    assert scores["best_epoch"] == 3
+    assert "chose the epoch" not in (tmp_path / "CARD.md").read_text()
+
+
 def test_it_says_when_the_new_model_is_worse(libner, root, trained, tmp_path):
     dev = root / "examples/training/dev.conll"
     wrong = tmp_path / "wrong.conll"
