@@ -1,13 +1,16 @@
 """What a small training set becomes in each epoch."""
 
 from random import Random
+from types import SimpleNamespace
 
 import pytest
+import torch
 
 from libner.tagger.decoding import Span, decode
 from libner.training.batches import allowed_tags
 from libner.training.corpora.labelled import LabelledDocument
 from libner.training.in_context import to_learn
+from libner.training.train import temper
 from libner.training.variants import Variants
 
 
@@ -55,3 +58,15 @@ def test_lone_sentences_get_neighbours_and_a_document_keeps_its_own(tagger):
 def test_words_are_also_learned_as_annotate_cuts_them(tagger, document, rejoined):
     found = sentences_in(epochs(tagger, document))
     assert rejoined in found and len(found) <= 2
+
+
+def test_only_taught_types_are_tempered_and_by_the_share_of_lone_sentences(tagger):
+    config, letter = tagger.config, LabelledDocument([["one"], ["two"], ["three"]], [])
+    documents = [
+        to_learn(tagger, one, allowed_tags(one, frozenset(), config.tags))
+        for one in (letter, lone("four"))
+    ]
+    model = SimpleNamespace(output=SimpleNamespace(bias=torch.zeros(len(config.tags))))
+    temper(model, config, {"LOC"}, documents)
+    moved = zip(config.tags, model.output.bias.tolist(), strict=True)
+    assert {tag: bias for tag, bias in moved if bias} == {"B-LOC": -0.25, "I-LOC": -0.25}
