@@ -1,13 +1,12 @@
 import json
 import re
 import threading
-from dataclasses import fields
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from libner_cli.main import libner as group
 
-from libner.tagger.config import ModelConfig, find_model, read_config
+from libner.tagger.config import ModelConfig, find_model, read_config, write_config
 from libner.tagger.download import fetch_encoder
 
 
@@ -92,9 +91,10 @@ def test_the_manual_names_every_command_and_option(root):
         assert [flag for flag in flags if flag not in manual] == []
 
 
-def test_the_model_schema_has_the_fields_of_the_config(root):
+def test_the_model_schema_has_the_fields_of_the_config(root, tmp_path):
     schema = json.loads((root / "schemas/model-config.schema.json").read_text())
-    assert list(schema["properties"]) == [field.name for field in fields(ModelConfig)]
+    write_config(ModelConfig("encoder", None, ("PER",)), tmp_path)
+    assert schema["properties"].keys() == json.loads((tmp_path / "config.json").read_text()).keys()
 
 
 def test_a_second_dev_file_is_not_trained_on(libner):
