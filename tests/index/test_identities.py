@@ -327,6 +327,15 @@ def test_an_authority_file_links_what_is_indexed_and_entities_keep_their_ids(db,
     assert export(db) == before
 
 
+def test_a_name_that_is_given_another_type_is_offered_no_record_of_the_first(db, libner, tmp_path):
+    run(db, {"a": "Of [Edward Harrow|PER]."})
+    (file := tmp_path / "people.csv").write_text(AUTHORITIES)
+    libner("authority", "add", file, "--db", db)
+    assert len(curate(db, "suggestions")) == 1
+    curate(db, "retype", "Edward Harrow", "MISC")
+    assert curate(db, "suggestions") == []
+
+
 def test_a_link_that_was_turned_down_is_not_made_later(sqlite_db, libner, tmp_path):
     run(sqlite_db, {"a": "Of [Martha Quill|PER]."})
     curate(sqlite_db, "dismiss", "Martha Quill", f"{LC}n7")

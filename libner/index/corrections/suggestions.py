@@ -139,6 +139,8 @@ def _doubts(connection: Connection, ids: Sequence[int], public: bool) -> dict[in
         .join_from(spellings, mentions, mentions.c.spelling_id == spellings.c.id)
         .join(referents, is_first & (referents.c.start_offset == mentions.c.start_offset))
         .join(documents, documents.c.id == referents.c.document_id)
+        .join(entities, entities.c.id == spellings.c.entity_id)
+        .where(entities.c.type == spellings.c.type)  # a place that became a person is no town
         .where(among(connection, spellings.c.entity_id, ids), referents.c.candidates.is_not(None))
     )
     found = defaultdict(list)
