@@ -743,3 +743,9 @@ ALTER TABLE spellings ADD COLUMN is_inferred BOOLEAN;
 ALTER TABLE mentions ADD COLUMN overruled_authority TEXT;
 
 UPDATE libner_version SET version_num='0016' WHERE libner_version.version_num = '0015';
+
+-- Running upgrade 0016 -> 0017
+
+ALTER TABLE files ADD COLUMN unread_members JSON;
+
+UPDATE libner_version SET version_num='0017' WHERE libner_version.version_num = '0016';

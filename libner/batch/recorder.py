@@ -145,6 +145,7 @@ class _Draft:
             message=outcome.message,
             needs_ocr=outcome.needs_ocr,
             digest=outcome.digest,
+            unread_members=outcome.unread_members or None,
             reader_version=READER_VERSION,
         )
         if stand_in := source.stand_in:

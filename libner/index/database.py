@@ -25,7 +25,7 @@ from libner.index.sqlite_reading import ReadOnlyFile, is_locked, may_only_read
 from libner.index.title_order import file_all_titles
 
 VERSION_TABLE = "libner_version"
-NEWEST_VERSION = "0016"  # stated here so that opening a current index need not import Alembic
+NEWEST_VERSION = "0017"  # stated here so that opening a current index need not import Alembic
 _WORDS_VERSION = "0003"  # the last migration that emptied `passage_words`
 _UNSPACED_VERSION = "0013"  # the first with Thai and Korean cut into letters
 _ENTITIES_VERSION = "0011"  # the last after which entities need their names and ids made again

@@ -133,6 +133,7 @@ class FileRecord:
     text_digest: str | None = None
     closed: bool | None = None
     routes: str | None = None
+    unread_members: Sequence[tuple[str, int, str]] | None = None
 
 
 def _under(prefix: str, table: Table = files) -> ColumnElement[bool]:

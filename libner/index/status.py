@@ -1,16 +1,17 @@
 """What an operator wants to know in the morning: holdings, runs, and files that need attention."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select, true
 
 from libner.errors import LibnerError
 from libner.index import routes
-from libner.index.bulk import among
+from libner.index.bulk import among, storable
 from libner.index.database import is_running, open_index
 from libner.index.held import IS_HELD, held_counts, holding
 from libner.index.hints import WITH_HINTS, hints_digest
@@ -141,18 +142,27 @@ def _kind(extension: str) -> str:
     return f"{kind or 'other'} ({extension})" if extension else "unknown"
 
 
+def _skipped(file: Row[Any]) -> Iterator[tuple[str, int, str]]:
+    if file.state == "skipped":
+        yield file.path, file.size, file.message
+    for path, size, cause in file.unread_members or ():
+        yield storable(f"{file.path}/{path}"), size, storable(cause)
+
+
 def skipped_files(db: str) -> list[dict[str, Any]]:
+    """With those inside archives and messages."""
     query = (
-        select(collections.c.name, *files.c["path", "size", "message"])
+        select(collections.c.name, *files.c["path", "state", "size", "message", "unread_members"])
         .join_from(files, collections, collections.c.id == files.c.collection_id)
-        .where(files.c.state == "skipped")
+        .where((files.c.state == "skipped") | files.c.unread_members.is_not(None))
         .order_by(collections.c.name, files.c.path)
     )
     kind_of = cache(_kind)
     with open_index(db) as index:
         return [
-            dict(zip(SKIPPED_COLUMNS, (home, path, kind_of(end), end, size, why), strict=True))
-            for home, path, size, why in index.execute(query)
+            dict(zip(SKIPPED_COLUMNS, (file.name, path, kind_of(end), end, size, why), strict=True))
+            for file in index.execute(query)
+            for path, size, why in _skipped(file)
             for end in [PurePosixPath(path).suffix[1:].lower()]
         ]
 

@@ -102,6 +102,7 @@ files = Table(
     Column("text_digest", Text),  # of a copy
     Column("closed", Boolean),  # true if its item keeps it from the public, or else null
     Column("routes", Text),  # JSON: its languages, each with its model; null if all is English
+    Column("unread_members", JSON(none_as_null=True)),  # each one's path in it, size and cause
     Index("files_by_digest", "digest"),
     *(_sparse_index("files", column) for column in ("stands_in", "text_digest", "closed")),
 )

@@ -8,11 +8,19 @@ from libner.readers.converter import can_now_be_read
 from libner.readers.formats import reader_for, reader_with_parts_for
 from libner.readers.members import awaited, needs_ocr
 from libner.readers.ocr import Recogniser
-from libner.readers.source import Limits, NoTextError, Source, UnreadableError, UnsupportedError
+from libner.readers.source import (
+    Limits,
+    NoTextError,
+    Source,
+    Unread,
+    UnreadableError,
+    UnsupportedError,
+)
 
 __all__ = [
     "Limits",
     "NoTextError",
+    "Unread",
     "UnreadableError",
     "UnsupportedError",
     "awaited",
@@ -33,13 +41,15 @@ def read(
     warn: Callable[[str], None],
     encoding: str | None = None,
     ocr: Recogniser | None = None,
+    note_unread: Callable[[Unread], None] = lambda _: None,
 ) -> Iterator[Document]:
     """Stream a file's documents. `encoding` overrules a guess.
 
     Raises UnreadableError, NoTextError or UnsupportedError. In a streamed file of many records,
     damage may come to light after the first documents.
     """
-    source = Source(path, root, limits, _with_few_distinct_warnings(warn), encoding, ocr)
+    warn = _with_few_distinct_warnings(warn)
+    source = Source(path, root, limits, warn, encoding, ocr, note_unread=note_unread)
     found = False
     try:
         reader = reader_for(source)

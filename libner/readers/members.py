@@ -17,6 +17,7 @@ from libner.readers.source import (
     NoTextError,
     Source,
     Tally,
+    Unread,
     UnreadableError,
     UnsupportedError,
     some_of,
@@ -41,17 +42,32 @@ class Members:
     def fail(self, name: str, cause: str) -> None:
         self._failed.setdefault(cause, []).append(name)
 
-    def skip(self, name: str, cause: str) -> None:
-        self._skipped.setdefault(cause, []).append(name)
+    def pass_over(self, member: Unread, is_fault: bool = False, shown: str = "") -> None:
+        names = (self._failed if is_fault else self._skipped).setdefault(member.cause, [])
+        names.append(shown or _shown(member.path))
+        self._source.note_unread(member)
 
     def remark(self, name: str, note: str) -> None:
         self._remarks.setdefault(note, []).append(name)
 
     def read(
-        self, name: str, chunks: Iterable[bytes], encoding: str | None = None, owner: str = ""
+        self,
+        name: str,
+        size: int,
+        chunks: Iterable[bytes],
+        encoding: str | None = None,
+        owner: str = "",
+        prefix: str = "",
     ) -> Iterator[Document]:
         """Each document's record begins with `name`. `owner` says in notes whose member it is."""
-        shown = f"{_shown(name)} in {owner}" if owner else _shown(name)
+        shown, path = f"{_shown(name)} in {owner}" if owner else _shown(name), prefix + name
+
+        def pass_over(cause: str, is_fault: bool = False) -> None:
+            self.pass_over(Unread(path, size, cause), is_fault, shown)
+
+        def note_inner(inner: Unread) -> None:
+            self._source.note_unread(inner._replace(path=f"{path}/{inner.path}"))
+
         try:
             with tempfile.TemporaryDirectory(prefix="libner-") as folder:
                 member = replace(
@@ -63,23 +79,24 @@ class Members:
                     member_name=name,
                     depth=self._source.depth + 1,
                     tally=self._tally,
+                    note_unread=note_inner,
                 )
                 for document in _documents(member, chunks):
                     self._has_documents = True
                     yield document
         except UnsupportedError as error:
-            self.skip(shown, error.cause or _NOT_READ)
+            pass_over(error.cause or _NOT_READ)
         except NoTextError as error:
             waiting = f"{_NEEDS_OCR}: {error}" if self._source.ocr else _NEEDS_OCR
-            self.skip(shown, waiting if error.needs_ocr else str(error))
+            pass_over(waiting if error.needs_ocr else str(error))
         except UnreadableError as error:
             if self._tally and isinstance(error, ArchiveLimitError):
                 raise
-            self.fail(shown, str(error))
+            pass_over(str(error), is_fault=True)
         except Exception as error:
             if isinstance(error, OSError) and error.errno:  # a full disk is not the member's fault
                 raise
-            self.fail(shown, f"the reader failed ({error!r:.200}); please report this file")
+            pass_over(f"the reader failed ({error!r:.200}); please report this file", is_fault=True)
 
     def finish(self, has_own_documents: bool = False) -> None:
         """Tell what was left out. If that was everything, it is the file's own fate."""

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from libner.text_files import decode_chunks
 
@@ -142,6 +142,14 @@ class Tally:
             raise ArchiveLimitError(str(error)) from error
 
 
+class Unread(NamedTuple):
+    """A file in an archive or a message that gave no document."""
+
+    path: str
+    size: int
+    cause: str
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path
@@ -153,6 +161,7 @@ class Source:
     member_name: str | None = None  # in an archive or a message; `path` is then a temporary copy
     depth: int = 0  # how many archives and messages it lies in
     tally: Tally | None = None  # of the outermost archive that it lies in
+    note_unread: Callable[[Unread], None] = lambda _: None
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -20,7 +20,7 @@ from libner import readers
 from libner.batch.reading.ocr_desk import Ticket
 from libner.batch.reading.ocr_line import OcrLine
 from libner.documents import Document
-from libner.readers import Limits
+from libner.readers import Limits, Unread
 from libner.readers.formats import format_of
 from libner.readers.ocr.neighbours import text_beside
 from libner.readers.source import Source, TextElsewhereError
@@ -40,6 +40,7 @@ class Outcome:
     needs_ocr: bool = False
     digest: str | None = None  # of the file's content
     has_heir: bool = False  # another file has its text
+    unread_members: tuple[Unread, ...] = ()
 
 
 def parts_of(path: Path, root: Path, limits: Limits) -> list[Path]:
@@ -69,17 +70,19 @@ def _read(
     path: Path, root: Path, limits: Limits, encoding: str | None, ocr: OcrLine | None
 ) -> Iterator[Document | Outcome]:
     notes: list[str] = []
+    unread: list[Unread] = []
     try:
-        yield from readers.read(path, root, limits, notes.append, encoding, ocr)
-        yield Outcome("indexed", readers.awaited(notes), tuple(notes), readers.needs_ocr(notes))
+        yield from readers.read(path, root, limits, notes.append, encoding, ocr, unread.append)
+        end = Outcome("indexed", readers.awaited(notes), tuple(notes), readers.needs_ocr(notes))
     except readers.UnsupportedError as error:
-        yield Outcome("skipped", error.cause, has_heir=isinstance(error, TextElsewhereError))
+        end = Outcome("skipped", error.cause, has_heir=isinstance(error, TextElsewhereError))
     except readers.NoTextError as error:
-        yield Outcome("no_text", str(error), tuple(notes), error.needs_ocr)
+        end = Outcome("no_text", str(error), tuple(notes), error.needs_ocr)
     except readers.UnreadableError as error:
-        yield Outcome("failed", str(error), tuple(notes))
+        end = Outcome("failed", str(error), tuple(notes))
     except Exception as error:  # a fault of ours must not cost the rest of the night
-        yield Outcome("failed", f"the reader failed ({error!r:.200}); please report this file")
+        end = Outcome("failed", f"the reader failed ({error!r:.200}); please report this file")
+    yield replace(end, unread_members=tuple(unread)) if unread else end
 
 
 def _exit_with_parent(parent: int) -> None:

@@ -14,7 +14,7 @@ from libner.documents import Document
 from libner.readers.items.packed import PackedFile, read_packed
 from libner.readers.members import Members
 from libner.readers.sniffing import kind_of
-from libner.readers.source import ZIP_DAMAGE, Source, Tally, UnreadableError, open_zip
+from libner.readers.source import ZIP_DAMAGE, Source, Tally, Unread, UnreadableError, open_zip
 
 _CHUNK_BYTES = 1 << 16
 _LITTER = {
@@ -49,10 +49,10 @@ def read(source: Source) -> Iterator[Document]:
             if not name or _is_litter(name):
                 continue
             if entry.is_link:
-                members.skip(repr(name), "it is a link")
+                members.pass_over(Unread(name, entry.size, "it is a link"))
             elif entry.is_encrypted:
                 cause = "it is password-protected; supply a copy without the password"
-                members.fail(repr(name), cause)
+                members.pass_over(Unread(name, entry.size, cause), is_fault=True)
             else:
                 files.append(PackedFile(name, entry.size, partial(_chunks, source, entry)))
         has_documents = False

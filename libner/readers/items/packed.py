@@ -18,7 +18,7 @@ from libner.readers.items.copies import Copy, main_work, works_among
 from libner.readers.items.filenames import BAG_DECLARATION
 from libner.readers.items.layouts import Bundle, Member, group
 from libner.readers.members import Members
-from libner.readers.source import ArchiveLimitError, Source, UnreadableError
+from libner.readers.source import ArchiveLimitError, Source, Unread, UnreadableError
 
 _SIGN_OF_ITEM = re.compile(
     r"(?i)(.*[._-])?(dublin_core|mods|q?dc|meta(data)?|policy)\.xml|.*\.mods|.*rels-ext.*|bagit\.txt"
@@ -80,13 +80,14 @@ def read_packed(
         path = root / file.name
         if (gathering := places.get(path)) and (member := gathering.unread.pop(path, None)):
             if member.is_closed:
-                members.skip(repr(file.name), "its repository keeps it from the public")
+                cause = "its repository keeps it from the public"
+                members.pass_over(Unread(file.name, file.size, cause))
             else:
-                yield from gathering.take(member, members.read(file.name, file.chunks()))
+                yield from gathering.take(member, members.read(file.name, file.size, file.chunks()))
             if not gathering.unread:
                 yield from gathering.finish()
         elif not (gathering or path in packaging):
-            yield from members.read(file.name, file.chunks())
+            yield from members.read(file.name, file.size, file.chunks())
     for gathering in gatherings:
         if not gathering.bundle.members:
             yield from gathering.finish()

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+from email.message import EmailMessage
 from random import Random
 
 import pytest
@@ -209,6 +210,27 @@ def test_status_lists_skipped_files_as_text(libner, sqlite_db, item, run):
         ("'=1+1.MP3", "audio (mp3)", "5"),
         ("disk, old.iso", "disk image (iso)", "2"),
     ]
+
+
+def test_status_lists_what_is_unread_inside_archives_and_mail(libner, db, item, run):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "ann@example.org", "Tapes"
+    mail.set_content("Here is the tape.")
+    mail.add_attachment(b"RIFF\0\1", maintype="audio", subtype="wav", filename="side a.wav")
+    inner = zipped({"talks/1994.mp3": b"ID3\0\1", "notes.txt": "Notes by Tom Ferris."})
+    put(item.parent, {"drive.zip": zipped({"old.zip": inner, "tapes.eml": mail.as_bytes()})})
+
+    def listed():
+        run(db)
+        rows = csv.DictReader(io.StringIO(libner("status", "--skipped", "--db", db).stdout))
+        return [(row["path"], row["kind"], row["bytes"]) for row in rows]
+
+    assert listed() == [
+        ("drive.zip/old.zip/talks/1994.mp3", "audio (mp3)", "5"),
+        ("drive.zip/tapes.eml/side a.wav", "audio (wav)", "6"),
+    ]
+    put(item.parent, {"drive.zip": zipped({"notes.txt": "Notes by Tom Ferris."})})
+    assert listed() == []
 
 
 CHOICES = {

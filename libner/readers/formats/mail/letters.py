@@ -89,7 +89,8 @@ def documents_of(
             yield from documents_of(source, attached, prefix + attached.key, members)
             continue
         name = re.split(r"[/\\]", attached.name)[-1] or "attachment"
-        for document in members.read(name, [attached.data], attached.encoding, shown):
+        data, encoding = attached.data, attached.encoding
+        for document in members.read(name, len(data), [data], encoding, shown, prefix):
             document.record = f"{prefix}{document.record}"
             own = document.metadata
             if not (own.date or own.date_text or document.is_description):
