@@ -1,15 +1,19 @@
-"""The training loop of the recipe."""
+"""The training loops of the recipes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.data import DataLoader
+from tqdm import tqdm
 
 from bundling.lessons import Lessons
-from libner.tagger.folder import trained_tensors
+from libner.tagger.config import ModelConfig
+from libner.tagger.folder import save_model, trained_tensors
 from libner.tagger.joint import JointModel
-from libner.training.loop import training_device
+from libner.training.batches import Sample
+from libner.training.loop import Trainer, has_fast_bf16, training_device
 
 _WARM_UP = 0.06
 
@@ -49,3 +53,27 @@ def fit(
             print(f"{done:.0%}: loss {torch.stack(losses[-1000:]).mean():.4f}", flush=True)
     print(f"{len(losses):,} steps over {words:,} words", flush=True)
     model.eval()
+
+
+def _made_quick(model: JointModel) -> JointModel:
+    """So few passes need no dropout in the encoder, and its fixed weights are rounded only once."""
+    is_bf16 = has_fast_bf16(training_device())
+    for module in model.encoder.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0
+        elif isinstance(module, nn.Linear) and not module.weight.requires_grad and is_bf16:
+            module.to(torch.bfloat16)
+    return model
+
+
+def train_once(
+    model: JointModel, config: ModelConfig, batches: Sequence[list[Sample]], rate: float, out: Path
+) -> None:
+    """Through all the batches, going on from the checkpoint in `out` if there is one."""
+    out.mkdir(exist_ok=True)
+    trainer = Trainer(_made_quick(model), rate, 0, out / "checkpoint", output_pace=1)
+    steps = trainer.train(batches, len(batches))
+    for _ in tqdm(steps, total=len(batches), initial=trainer.steps_done, unit="step"):
+        pass
+    save_model(model, config, out)
+    (out / "checkpoint").unlink(missing_ok=True)

@@ -11,18 +11,15 @@ from random import Random
 import numpy as np
 import torch
 from opencc import OpenCC
-from torch import nn
-from tqdm import tqdm
 
+from bundling.fitting import train_once
 from bundling.multi_corpora import SOURCES, Cut, Source, read_source
 from bundling.variation import damaged
 from libner.tagger.config import ANY_LANGUAGE, ModelConfig
 from libner.tagger.download import fetch_encoder
-from libner.tagger.folder import build_model, load_tokenizer, save_model
-from libner.tagger.joint import JointModel
+from libner.tagger.folder import build_model, load_tokenizer
 from libner.tagger.tagger import WordParser
 from libner.training.batches import Flags, TrainingDocument, allowed_tags, epoch_batches
-from libner.training.loop import Trainer, has_fast_bf16, training_device
 
 CONFIG = ModelConfig(
     "FacebookAI/xlm-roberta-base",
@@ -109,17 +106,6 @@ def _lessons(corpora: Path, parser: WordParser, random: Random) -> Iterator[Trai
                     yield from _lesson(cut, source, allowed, parser, random)
 
 
-def _made_quick(model: JointModel) -> JointModel:
-    """So few passes need no dropout in the encoder, and its fixed weights are rounded only once."""
-    is_bf16 = has_fast_bf16(training_device())
-    for module in model.encoder.modules():
-        if isinstance(module, nn.Dropout):
-            module.p = 0
-        elif isinstance(module, nn.Linear) and not module.weight.requires_grad and is_bf16:
-            module.to(torch.bfloat16)
-    return model
-
-
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("corpora", type=Path)
@@ -130,14 +116,7 @@ def main() -> None:
     parser = WordParser(CONFIG, load_tokenizer(files))
     lessons = list(_lessons(given.corpora, parser, random))
     batches = epoch_batches(lessons, parser.window_maker, CONFIG.window, _BATCH_PIECES, random)
-    given.out.mkdir(exist_ok=True)
-    model, checkpoint = _made_quick(build_model(CONFIG, files)), given.out / "checkpoint"
-    trainer = Trainer(model, _LEARNING_RATE, 0, checkpoint, output_pace=1)
-    steps = trainer.train(batches, len(batches))
-    for _ in tqdm(steps, total=len(batches), initial=trainer.steps_done, unit="step"):
-        pass
-    save_model(model, CONFIG, given.out)
-    checkpoint.unlink(missing_ok=True)
+    train_once(build_model(CONFIG, files), CONFIG, batches, _LEARNING_RATE, given.out)
 
 
 if __name__ == "__main__":

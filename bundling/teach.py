@@ -1,6 +1,7 @@
 """Step 2: let a larger model label every text that is learned from, labelled or not."""
 
 import argparse
+from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
 
@@ -10,10 +11,10 @@ from tqdm import tqdm
 
 from bundling.common_words import common_words
 from bundling.material import TYPES, Text, read_material
-from libner.tagger.decoding import Floats
+from libner.tagger.decoding import Floats, log_shares
 from libner.tagger.loading import open_tagger
 from libner.tagger.tagger import Gate, WordTagger
-from libner.training.batches import allowed_tags
+from libner.training.batches import Flags, allowed_tags
 from libner.training.corpora.labelled import LabelledDocument
 
 SOFTENING = 2.0  # the temperature at which a student matches the teacher
@@ -37,6 +38,12 @@ def _heeding_labels(text: Text, logits: Floats, tags: list[str]) -> Floats:
         return logits
     document = LabelledDocument([list(sentence.words) for sentence in text.sentences], text.spans)
     return logits - _RULED_OUT * ~allowed_tags(document, frozenset(text.types), tags)
+
+
+def chances(tagger: WordTagger, sentences: Sequence[Sequence[str]], allowed: Flags) -> Floats:
+    """Softened, for sentences that have passed the gate."""
+    logits = tagger.joined(sentences, tagger.backend(tagger.windows([[sentences]])))
+    return np.exp(log_shares((logits - _RULED_OUT * ~allowed) / SOFTENING), dtype=np.float32)
 
 
 def read_labels(texts: list[Text], path: Path) -> list[Floats]:

@@ -11,6 +11,7 @@ from bundling.graph.states import States
 from bundling.graph.texts import Text
 from libner.documents import Mention
 from libner.tagger.decoding import Floats, Span
+from libner.tagger.tagger import WordParser
 from libner.tagger.text import Word, passage_bounds, split_paragraphs
 from libner.tagger.windows import Integers, plain
 from libner.training.batches import Flags, allowed_tags
@@ -38,21 +39,28 @@ def _spans(words: list[Word], names: list[Mention], shift: int) -> Iterator[Span
             yield Span(first, (taken := last), name.type)
 
 
-def encoded(text: Text, states: States) -> list[Encoded]:
-    parser, passages = states.parser, []
+def gated(text: Text, parser: WordParser) -> Iterator[tuple[range, list[list[str]], Flags]]:
+    """For each passage, where it is, the sentences that pass the gate, and their words' tags."""
     for start, end in passage_bounds(text.text):
         cut = (s for p in split_paragraphs(text.text[start:end], parser.cutter) for s in p)
-        passed = [one for one in cut if parser.gate.passes([word.text for word in one])]
-        if not passed:
-            continue
-        sentences = [[word.text for word in one] for one in passed]
-        windows = parser.windows([[sentences]])
+        if passed := [one for one in cut if parser.gate.passes([word.text for word in one])]:
+            sentences = [[word.text for word in one] for one in passed]
+            spans = list(_spans([word for one in passed for word in one], text.names, start))
+            labelled = LabelledDocument(sentences, spans)
+            yield (
+                range(start, end),
+                sentences,
+                allowed_tags(labelled, text.types, parser.config.tags),
+            )
+
+
+def encoded(text: Text, states: States) -> list[Encoded]:
+    passages = []
+    for place, sentences, allowed in gated(text, states.parser):
+        windows = states.parser.windows([[sentences]])
         before = accumulate((len(window.shapes) for window in windows), initial=0)
         arcs = np.hstack([window.arcs + at for window, at in zip(windows, before, strict=False)])
-        spans = list(_spans([word for one in passed for word in one], text.names, start))
-        allowed = allowed_tags(LabelledDocument(sentences, spans), text.types, parser.config.tags)
         spelt = [[plain(word) for word in one] for one in sentences]
-        passages.append(
-            Encoded(start, text.text[start:end], spelt, states.of(windows), arcs, allowed)
-        )
+        own = text.text[place.start : place.stop]
+        passages.append(Encoded(place.start, own, spelt, states.of(windows), arcs, allowed))
     return passages

@@ -48,7 +48,12 @@ def column(stand_ins: StandIns, random: Random) -> Text:
         return " ".join(one(rule[1]) for _ in range(random.randint(2, 5) if rule[2] else 1))
 
     rules = _rules() | {name: [] for name in draws}
-    between, *names = _NAME.split(_DOUBLED_MARK.sub("", one("column")))
+    return marked_up(_DOUBLED_MARK.sub("", one("column")))
+
+
+def marked_up(text: str) -> Text:
+    """In which `[TYPE words]` is a name."""
+    between, *names = _NAME.split(text)
     parts = [(between, "")]
     for kind, name, after in zip(names[::3], names[1::3], names[2::3], strict=True):
         parts += [(name, kind), (after, "")]

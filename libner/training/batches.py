@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from libner.tagger.windows import Sentence, Window, WindowMaker
 from libner.training.corpora.labelled import LabelledDocument
 
 Flags = NDArray[np.bool_]
+Targets = NDArray[Any]  # words x tags: flags, or a teacher's chances
 
 _NAMELESS_WINDOWS_KEPT = 0.3  # most of a novel; they teach little for their cost
 _FEW_WORDS = 50_000  # below this all are kept, or the model would expect names everywhere
@@ -32,12 +33,12 @@ _MISREADINGS = [pair.split(">") for pair in _CONFUSIONS.split()]
 @dataclass(frozen=True)
 class TrainingDocument:
     sentences: list[Sentence]
-    allowed: Flags  # words x tags: the tags that the labels leave possible
+    allowed: Targets  # the tags that the labels leave possible
 
 
 class Sample(NamedTuple):
     window: Window
-    allowed: Flags
+    allowed: Targets
 
 
 def allowed_tags(
@@ -73,7 +74,7 @@ def allowed_tags(
     return allowed
 
 
-def _samples(windows: Sequence[Window], allowed: Flags) -> list[Sample]:
+def _samples(windows: Sequence[Window], allowed: Targets) -> list[Sample]:
     ends = np.cumsum([len(window.shapes) for window in windows])
     return list(map(Sample, windows, np.split(allowed, ends[:-1])))
 
@@ -103,9 +104,9 @@ def epoch_batches(
         limit = int(window * random.choice(_WINDOW_SHARES))
         windows = maker.windows(_augment(document.sentences, random), limit)
         for sample in _samples(windows, document.allowed):
-            if sample.allowed.all():  # nothing but context
+            if (likely := sample.allowed > 0.5).all():  # nothing but context
                 continue
-            if not sample.allowed[:, 0].all() or random.random() < kept:
+            if not likely[:, 0].all() or random.random() < kept:
                 samples.append(sample)
     random.shuffle(samples)
     samples.sort(key=lambda sample: len(sample.window.pieces))

@@ -46,6 +46,12 @@ def partial_label_loss(logits: Tensor, allowed: Tensor) -> Tensor:
     return (logits.logsumexp(dim=1) - possible.logsumexp(dim=1)).sum()
 
 
+def _loss(logits: Tensor, targets: Tensor) -> Tensor:
+    if targets.is_floating_point():
+        return nn.functional.cross_entropy(logits, targets, reduction="sum")
+    return partial_label_loss(logits, targets)
+
+
 def has_fast_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
@@ -150,7 +156,7 @@ class Trainer:
         with torch.autocast(self.device.type, torch.bfloat16, has_fast_bf16(self.device)):
             logits = self.model(*collate([sample.window for sample in shard], self.device)).float()
         allowed = torch.from_numpy(np.concatenate([sample.allowed for sample in shard]))
-        loss = partial_label_loss(logits, allowed.to(self.device)) / words
+        loss = _loss(logits, allowed.to(self.device)) / words
         trained = list(self._tensors.values())
         return [loss.detach(), *torch.autograd.grad(loss, trained, materialize_grads=True)]
 
