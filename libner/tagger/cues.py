@@ -137,6 +137,13 @@ def division(text: str, mention: Mention) -> Mention | None:
     return replace(mention, start=words.end()) if words else None
 
 
+def bracket(text: str, mention: Mention) -> Mention | None:
+    """One that opens in a name closes in it."""
+    name = text[mention.start : mention.end]
+    is_open = name.rfind("(") > name.rfind(")") and text.startswith(")", mention.end)
+    return replace(mention, end=mention.end + 1) if is_open else None
+
+
 def _is_word(letters: str) -> bool:
     return is_known(letters) if len(letters) > 2 else letters in _SHORT_WORDS
 
@@ -149,4 +156,5 @@ def garbled(text: str, mention: Mention) -> Mention | None:
     return replace(mention, end=rest.end())
 
 
-RULES = (peer, ship, firm, street, titled, place, division, garbled)  # the first to speak wins
+# The first to speak wins.
+RULES = (peer, ship, firm, street, titled, place, division, bracket, garbled)

@@ -25,6 +25,7 @@ def after_revision(found):
 @pytest.mark.parametrize(
     ("found", "expected"),
     [
+        ("with the [Labour Party (Ind|ORG]) at last", "with the [Labour Party (Ind)|ORG] at last"),
         ("[Pellow|LOC], [Enid M.|PER]", "[Pellow, Enid M.|PER]"),
         ("Author: [Pellow|PER], Mrs. [Ann|PER]", "Author: [Pellow, Mrs. Ann|PER]"),
         ("[Mill|PER], [John Stuart|PER]. On Liberty.", "[Mill, John Stuart|PER]. On Liberty."),
