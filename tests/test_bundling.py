@@ -1,5 +1,8 @@
+import json
+import sys
 from dataclasses import replace
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -7,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import save
 
-from bundling import calibrate, distil, teach
+from bundling import calibrate, distil, pastiche, polish, teach
 from bundling.common_words import common_words
 from bundling.graph.disguise import StandIns, disguised
 from bundling.graph.encoded import Encoded
@@ -97,3 +100,32 @@ def test_the_graph_that_is_fitted_is_the_graph_that_tags():
     tagged = PassageGraph(replace(config, passage_graph=file))([words], graphs[0].logits)
     assert (learned.argmax(axis=1) == allowed.argmax(axis=1)).all()
     assert np.allclose(log_shares(tagged), log_shares(learned), atol=1e-3)
+
+
+def test_the_pastiche_is_well_labelled_and_the_graph_has_its_own():
+    learned, kept_back = pastiche.for_the_encoder(), pastiche.for_the_graph()
+    assert not {each.text for each in learned} & {each.text for each in kept_back}
+    for each in learned + kept_back:
+        assert not any(f"[{kind} " in each.text for kind in TYPES)
+        names = [each.text[name.start : name.end] for name in each.names]
+        assert all(name and name == name.strip() for name in names)
+
+
+def test_polishing_changes_a_model_that_still_loads(tmp_path, monkeypatch):
+    record = {"text": "Mary Seacole reached Enugu.", "entities": [[0, 12, "PER"], [21, 26, "LOC"]]}
+    for name, split in polish._CORPORA:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / f"{split}.text.jsonl").write_text(json.dumps(record))
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more/letter.txt").write_text("We sailed from Lagos with Ngozi Okafor.")
+    stand_ins = SimpleNamespace(gather_stand_ins=lambda: STAND_INS)  # the real ones need Faker
+    monkeypatch.setitem(sys.modules, "bundling.graph.stand_ins", stand_ins)
+    monkeypatch.setattr(pastiche, "for_the_encoder", list)
+    monkeypatch.setattr(polish, "_COLUMNS", 1)
+    start, out = find_model("fast"), tmp_path / "out"
+    arguments = [tmp_path, start, out, "--teacher", "fast", "--unlabelled", tmp_path / "more"]
+    monkeypatch.setattr("sys.argv", ["polish", *map(str, arguments), "--rounds", "2"])
+    polish.main()
+    before, after = (load_model(folder)[0].state_dict() for folder in (start, out))
+    changes = [(after[name].float() - before[name].float()).abs().max() for name in before]
+    assert 0 < max(changes) < 0.05
