@@ -75,6 +75,11 @@ def click(page, name, role="link"):
     page.get_by_role(role, name=name, exact=True).first.click()
 
 
+def loaded(page):
+    """A new page shows its text before its scripts have run and the focus has settled."""
+    page.wait_for_load_state()
+
+
 def heading(page):
     return expect(page.get_by_role("heading", level=1))
 

@@ -14,6 +14,7 @@ from tests.web.samples import (
     document_id,
     fits,
     heading,
+    loaded,
     names,
 )
 
@@ -119,6 +120,7 @@ def test_awkward_names_are_completed_as_text(serve, open_page, sqlite_db):
         page.get_by_role("listbox").get_by_text(f"Odd {name}").click()
         expect(page.get_by_role("list", name="Your search")).to_contain_text(name)
         heading(page).to_have_text("1 document")
+        loaded(page)
 
 
 def test_a_form_on_another_site_changes_nothing(serve, run_app, open_page, sqlite_letters):

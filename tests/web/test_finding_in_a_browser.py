@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.indexes import marked, write_index
-from tests.web.samples import LETTERS, click, fits, heading
+from tests.web.samples import LETTERS, click, fits, heading, loaded
 
 VOYAGES = {
     "e.txt": marked("A voyage to [Nairobi|LOC] and [Oslo|LOC].", title="South"),
@@ -73,6 +73,7 @@ def test_suggestions_menus_and_back_do_as_people_expect(site, open_page, screen)
         page.get_by_role("option", name="William Dayton").click()
         expect(chips).to_have_count(2)
         expect(box).to_have_value("blockade")
+        loaded(page)
 
     menu = page.locator(".menu").last
     for close in (lambda: page.keyboard.press("Escape"), page.locator("h1").click):
@@ -85,6 +86,7 @@ def test_suggestions_menus_and_back_do_as_people_expect(site, open_page, screen)
     since.fill("1870")
     since.press("Enter")
     expect(chips).to_have_count(3)
+    loaded(page)
     page.go_back()
     expect(chips).to_have_count(2)
     expect(since).to_have_value("")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.indexes import write_index
-from tests.web.samples import PHONE, book, click, document_id, fits
+from tests.web.samples import PHONE, book, click, document_id, fits, loaded
 from tests.web.scanned import LEAVES, box_of, write_diary
 
 IS_UNCOVERED = """one => {
@@ -75,11 +75,13 @@ def test_find_and_the_page_stay_at_hand(serve, open_page, sqlite_db, screen):
     find.fill("zebra")
     find.press("Enter")
     expect(page.locator(".counter")).to_have_text("zebra is not in the text")
+    loaded(page)
     expect(page.get_by_text("Day 47.")).to_be_in_viewport()
 
     find.fill("walrus")
     find.press("Enter")
     expect(page.locator(".counter")).to_have_text("1 of 3 matches")
+    loaded(page)
     step = page.get_by_role("link", name="Next match")
     step.focus()
     for number, leaf in [(2, 28), (3, 53)]:
@@ -93,6 +95,7 @@ def test_find_and_the_page_stay_at_hand(serve, open_page, sqlite_db, screen):
     find.fill("saw the ice")
     find.press("Enter")
     expect(page.locator(".counter")).to_have_text("saw the ice is not in the text")
+    loaded(page)
     page.get_by_label("Go to page").fill("f40")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Day 79.").locator(".leaf")).to_be_in_viewport()
