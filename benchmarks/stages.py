@@ -6,7 +6,6 @@ It indexes an even sample of the passages in PATH, in this process and in int8 (
 """
 
 import argparse
-import json
 import os
 import sys
 import tempfile
@@ -21,7 +20,7 @@ from benchmarks.peers.machine import processor
 from benchmarks.peers.processes import first_cores, timed
 from benchmarks.runs import LIBNER
 from benchmarks.stage_clock import StageClock
-from benchmarks.steps import libner, markdown_table
+from benchmarks.steps import extracted, markdown_table
 from libner import readers
 from libner.batch import run, stages
 from libner.batch.annotate import annotate
@@ -168,8 +167,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=["base", "fast"], help="names or folders")
     parser.add_argument("--words", type=int, default=WORDS, help="the size of the sample")
     asked = parser.parse_args()
-    lines = libner("extract", *asked.paths).split("\n")
-    texts = [json.loads(line)["text"] for line in lines if line]
+    texts = [document["text"] for document in extracted(*asked.paths)]
     for model in asked.models:
         find_model(model)
     print(f"On {processor()}.\n")

@@ -1,8 +1,10 @@
 """For benchmarks of many long steps, which go on from the last finished one."""
 
+import json
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from benchmarks.runs import LIBNER
 
@@ -12,6 +14,11 @@ def libner(*arguments: object) -> str:
     if done.returncode:
         raise SystemExit(f"libner {arguments[0]} ended with {done.returncode}.")
     return done.stdout
+
+
+def extracted(*paths: Path) -> list[dict[str, Any]]:
+    """The documents that libner reads in these files or folders."""
+    return [json.loads(line) for line in libner("extract", *paths).split("\n") if line]
 
 
 def kept(path: Path, make: Callable[[], str]) -> str:

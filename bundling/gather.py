@@ -2,13 +2,12 @@
 
 import argparse
 import gzip
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from spacy.language import Language
 
-from benchmarks.steps import libner
+from benchmarks.steps import extracted
 from bundling.material import Text, write_material
 from bundling.names import gather_names
 from libner.tagger.config import BUNDLED_PARSER
@@ -63,8 +62,7 @@ def main() -> None:
     texts = list(_labelled(pipeline, asked.corpora))
     web = _treebank_text(asked.corpora / "ud-ewt/train.conllu.gz")
     texts += _unlabelled(pipeline, "ud-ewt/train", web)
-    for line in filter(None, libner("extract", asked.unlabelled).split("\n")):
-        document = json.loads(line)
+    for document in extracted(asked.unlabelled):
         texts += _unlabelled(pipeline, Path(document["path"]).name, document["text"])
     write_material(texts, names, asked.material)
 

@@ -1,9 +1,9 @@
 """Train an English model further, on pastiche and on its corpora. Run it again to resume."""
 
 import argparse
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from benchmarks.steps import libner
+from benchmarks.steps import extracted
 from bundling import pastiche
 from bundling.fitting import train_once
 from bundling.graph.disguise import StandIns, badly_printed, disguised
@@ -47,8 +47,8 @@ _BATCH_PIECES = 1024
 
 
 def unlabelled(folder: Path) -> Iterator[Text]:
-    for line in filter(None, libner("extract", folder).split("\n")):
-        whole = json.loads(line)["text"]
+    for document in extracted(folder):
+        whole = document["text"]
         yield from (Text(whole[start:end], [], frozenset()) for start, end in passage_bounds(whole))
 
 
@@ -62,7 +62,7 @@ def lessons(
     sources: Sequence[Source], stand_ins: StandIns, parser: WordParser, random: Random
 ) -> Iterator[TrainingDocument]:
     for texts, passes, share in sources:
-        for text, done in ((text, done) for text in texts for done in range(ceil(passes))):
+        for text, done in product(texts, range(ceil(passes))):
             if random.random() < passes - done:
                 for _, words, allowed in gated(_changed(text, share, stand_ins, random), parser):
                     yield TrainingDocument(parser.parsed(words), allowed)

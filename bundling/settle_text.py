@@ -1,12 +1,11 @@
 """The windows that settling is fitted on: an even sample of some files, in varied print."""
 
-import json
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from benchmarks.steps import libner
+from benchmarks.steps import extracted
 from bundling.variation import damaged
 from libner.tagger.tagger import WordParser, words_of
 from libner.tagger.windows import Window
@@ -22,7 +21,7 @@ _SCRAPS_PER_EXCERPT, _LONGEST_SCRAP = 2, 6  # as short as a catalogue's fields
 def read_sentences(path: Path) -> Sentences:
     if path.suffix == ".conll":
         return [words for each in read_corpus(path).documents for words in each.sentences]
-    texts = (json.loads(line)["text"] for line in libner("extract", path).split("\n") if line)
+    texts = (document["text"] for document in extracted(path))
     return [words for text in texts for paragraph in words_of(text) for words in paragraph]
 
 

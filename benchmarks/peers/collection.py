@@ -1,6 +1,5 @@
 """The one collection that every system tags: labelled sets, then filler that is not scored."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.peers.prose import labelled_texts
 from benchmarks.peers.scorer import Measure, Tagged, by_letters
-from benchmarks.steps import libner
+from benchmarks.steps import extracted
 
 HEADLINE = ("conll2003", "litbank", "topres19th", "hipe2020")
 SETS = {"test": (*HEADLINE, "uner-pud"), "dev": (*HEADLINE, "gum")}
@@ -48,8 +47,8 @@ def labelled_sets(corpora: Path, split: str) -> list[Document]:
 
 def filled(corpora: Path, documents: Sequence[Document], files: Sequence[Path]) -> list[Document]:
     """With all of `files`, and as many dev documents as it takes to reach the least size."""
-    lines = libner("extract", *files).split("\n") if files else []
-    whole = [*documents, *(Document(_FILLER, json.loads(line)["text"]) for line in lines if line)]
+    filler = extracted(*files) if files else []
+    whole = [*documents, *(Document(_FILLER, each["text"]) for each in filler)]
     words = count_words(whole)
     for name in _FILLER_DEV_SETS:
         for document in labelled_set(corpora, name, "dev"):
