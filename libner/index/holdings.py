@@ -193,6 +193,14 @@ def note_sheets(connection: Connection, paths: Iterable[str]) -> None:
     insert_rows(connection, metadata_sheets, [(path,) for path in new])
 
 
+def _storable_texts(record: FileRecord) -> dict[str, Any]:
+    """The columns that may quote the file."""
+    unread = record.unread_members and [
+        (storable(path), size, storable(cause)) for path, size, cause in record.unread_members
+    ]
+    return {"message": record.message and storable(record.message), "unread_members": unread}
+
+
 def record_files(
     connection: Connection, records: dict[tuple[int, str], FileRecord], run_id: int
 ) -> dict[tuple[int, str], int]:
@@ -203,7 +211,7 @@ def record_files(
     rows = [
         vars(record)
         | {"id": ids[place], "path_digest": digest_of(*place), "run_id": run_id}
-        | {"message": record.message and storable(record.message)}
+        | _storable_texts(record)
         for place, record in records.items()
     ]
     upsert(connection, files, "id", rows)

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select
 
 from libner.errors import LibnerError
 from libner.index import routes
-from libner.index.bulk import among, storable
+from libner.index.bulk import among
 from libner.index.database import is_running, open_index
 from libner.index.held import IS_HELD, held_counts, holding
 from libner.index.hints import WITH_HINTS, hints_digest
@@ -146,7 +146,7 @@ def _skipped(file: Row[Any]) -> Iterator[tuple[str, int, str]]:
     if file.state == "skipped":
         yield file.path, file.size, file.message
     for path, size, cause in file.unread_members or ():
-        yield storable(f"{file.path}/{path}"), size, storable(cause)
+        yield f"{file.path}/{path}", size, cause
 
 
 def skipped_files(db: str) -> list[dict[str, Any]]:

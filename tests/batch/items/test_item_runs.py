@@ -233,6 +233,18 @@ def test_status_lists_what_is_unread_inside_archives_and_mail(libner, db, item, 
     assert listed() == []
 
 
+def test_an_unread_attachment_is_listed_whatever_its_name_holds(libner, db, item, run):
+    mail = (
+        b"From: ann@example.org\nSubject: Tapes\nContent-Type: multipart/mixed; boundary=b\n\n"
+        b"--b\n\nHere is the tape.\n--b\nContent-Type: audio/wav\n"
+        b"Content-Disposition: attachment; filename*=utf-8''side%00a.wav\n\nRIFF\0\1\n--b--\n"
+    )
+    put(item.parent, {"tapes.eml": mail})
+    run(db)
+    rows = csv.DictReader(io.StringIO(libner("status", "--skipped", "--db", db).stdout))
+    assert [row["path"] for row in rows] == ["tapes.eml/side\ufffda.wav"]
+
+
 CHOICES = {
     **{name: [content] for name, content in (DSPACE | BAG).items()},
     "thesis.pdf": [PDF, SCANNED, OTHER_PDF],
