@@ -35,7 +35,7 @@ from libner.index.holdings import (
     sheet_paths,
     start_run,
 )
-from libner.index.identifying import identify
+from libner.index.identifying import follow_new_linkers, identify
 from libner.index.restrictions import restrict
 from libner.tagger.availability import AvailableModels
 
@@ -106,6 +106,7 @@ def annotate(paths: Sequence[Path], db: str, settings: RunSettings) -> Report:
             scopes = _compare(index, db, paths, planner, settings)
             _prepare_collections(index, scopes, plan, settings, report)
             router.keep_settings(index)
+            follow_new_linkers(index)
             planner.ocr.mark_due_files(index)
             planner.ocr.report_lacks(report)
             if not plan.is_empty():

@@ -27,7 +27,8 @@ def reconsider_all(connection: Connection) -> None:
     describe_all(connection, is_linked_by_curator)
 
 
-def _follow_new_linkers(connection: Connection) -> None:
+def follow_new_linkers(connection: Connection) -> None:
+    """A run calls it before it writes, or its own documents would be identified twice."""
     if connection.scalar(select(linker_version.c.version)) != LINKER_VERSION:
         with write_transaction(connection):
             connection.execute(delete(linker_version))
@@ -45,14 +46,16 @@ def _bind_corrections(connection: Connection) -> bool:
 
 def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False) -> int:
     """In short transactions, until nothing is due. Give the number of documents that changed."""
-    _follow_new_linkers(connection)
+    follow_new_linkers(connection)
     due = select(due_documents.c.document_id).order_by(due_documents.c.document_id)
     # An authority file only says who a name is, so its entity keeps its id.
     keeps_ids = connection.scalar(due.where(due_documents.c.cause == Cause.AUTHORITIES).limit(1))
     changed, heirs = set[int](), set[tuple[str, str]]()
+    is_settling = False  # all topics go first, or each batch of them would make documents due anew
     while not is_late():
         with write_transaction(connection):
-            if ids := set(connection.scalars(due.limit(_DOCUMENTS_AT_A_TIME))):
+            ids = set() if is_settling else set(connection.scalars(due.limit(_DOCUMENTS_AT_A_TIME)))
+            if ids:
                 from libner.index.mentions import batches, rewrite
                 from libner.index.succession import pass_on
 
@@ -62,6 +65,9 @@ def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False
                 pass_on(connection, done.moved, heirs)
             elif topics := evidence.unsettled_topics(connection):
                 evidence.settle(connection, topics)
+                is_settling = True
+            elif is_settling:
+                is_settling = False
             elif not _bind_corrections(connection):
                 break
     return len(changed)

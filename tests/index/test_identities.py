@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import func, select
 
 from libner.errors import LibnerError
-from libner.index import tables
+from libner.index import evidence, mentions, tables
 from libner.index.corrections import curation
 from libner.index.corrections.curation import Within, WouldMergeError
 from libner.index.database import open_for_run, open_index
@@ -511,3 +511,38 @@ def test_corrections_outlast_tagging_travel_in_a_sheet_and_can_all_be_undone(db,
         state(db)
     run(db, {})
     assert state(db) == uncorrected
+
+
+@pytest.fixture
+def looked_at_again(monkeypatch):
+    """The ids of the documents that are identified anew, once for each time."""
+    ids, rewrite = [], mentions.rewrite
+
+    def noting(connection, batch, **options):
+        ids.extend(row.id for row in batch)
+        return rewrite(connection, batch, **options)
+
+    monkeypatch.setattr(mentions, "rewrite", noting)
+    return ids
+
+
+def test_a_document_is_identified_anew_once_however_many_topics_change(
+    sqlite_db, monkeypatch, looked_at_again
+):
+    monkeypatch.setattr(evidence, "_TOPICS_AT_A_TIME", 1)
+    run(sqlite_db, {"bare": "We met [Seacole|PER], [Equiano|PER] and [Sancho|PER]."})
+    looked_at_again.clear()
+    full = "[Mary Seacole|PER] read [Olaudah Equiano|PER] and [Ignatius Sancho|PER]."
+    run(sqlite_db, dict.fromkeys("abc", full))
+    assert looked_at_again == [1]
+    assert shown(sqlite_db)["bare"] == ["Mary Seacole", "Olaudah Equiano", "Ignatius Sancho"]
+
+
+def test_a_first_run_does_not_identify_its_documents_twice(
+    libner, sqlite_db, tmp_path, looked_at_again
+):
+    (folder := tmp_path / "letters").mkdir()
+    (folder / "one.txt").write_text("We called on Mary Seacole.")
+    libner.annotate(sqlite_db, folder, "--model", "fast")
+    assert shown(sqlite_db) == {"one.txt": ["Mary Seacole"]}
+    assert not looked_at_again
