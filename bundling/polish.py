@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from safetensors.torch import load_file
 from tqdm import tqdm
 
 from benchmarks.steps import extracted
@@ -19,8 +20,8 @@ from bundling.graph.encoded import gated
 from bundling.graph.notices import column
 from bundling.graph.texts import Text, read_texts
 from bundling.teach import chances
-from libner.tagger.config import read_config
-from libner.tagger.folder import load_trainable, tokenizer_of
+from libner.tagger.config import WEIGHTS_FILE, read_config
+from libner.tagger.folder import load_trainable, tokenizer_of, write_tensors
 from libner.tagger.loading import open_tagger
 from libner.tagger.tagger import WordParser, WordTagger
 from libner.tagger.text import passage_bounds
@@ -73,6 +74,13 @@ def _taught(document: TrainingDocument, teacher: WordTagger) -> TrainingDocument
     return replace(document, allowed=chances(teacher, sentences, document.allowed))
 
 
+def draw_back(trained: Path, start: Path, share: float) -> None:
+    """Part of the way to the weights that it started with, which restores what it has forgotten."""
+    new, old = (load_file(folder / WEIGHTS_FILE) for folder in (trained, start))
+    mixed = {name: new[name].float().lerp(old[name].float(), share).half() for name in new}
+    write_tensors(mixed, trained / WEIGHTS_FILE)
+
+
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bundling.polish", description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -81,6 +89,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--teacher", help="a model whose chances are learned, within the labels")
     parser.add_argument("--unlabelled", type=Path, help="a folder of more text for the teacher")
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--kept", type=float, default=0, help="the old weights' share in the new")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--learning-rate", type=float, default=4e-4)
     return parser.parse_args()
@@ -107,6 +116,7 @@ def main() -> None:
             documents, parser.window_maker, config.window, _BATCH_PIECES, random
         )
     train_once(load_trainable(asked.model), config, batches, asked.learning_rate, asked.out)
+    draw_back(asked.out, asked.model, asked.kept)
 
 
 if __name__ == "__main__":

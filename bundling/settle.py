@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from bundling.settle_states import Observed, observe
-from bundling.settle_text import read_sentences, sample_windows
+from bundling.settle_text import pastiche_sentences, read_sentences, sample_windows
 from libner.tagger.config import FORMAT_VERSION, read_config, write_config
 from libner.tagger.folder import load_model
 from libner.tagger.joint import JointModel
@@ -24,14 +24,15 @@ from libner.tagger.settling import SETTLING_FILE, Exit, Forecast, Settling, Size
 from libner.tagger.tagger import WordParser
 from libner.tagger.windows import SHAPES
 
-_PIECES = 40_000
+_PIECES = 100_000
+_TURNS_OF_PASTICHE = 2  # against one of each file
 _RANK = 64
 _DECAY, _RIDGE = 3e-3, 0.03
 _CAUTION = 3  # a word with one chance in this many of being a name is learned as one
 _DOUBT, _DOUBT_OF_A_CAPITAL, _LIKELY = 0.1, 0.01, 0.5  # by the probe
 _CAPITALISED = slice(6, 14)  # of the shapes
 _HEADROOM = 1.1
-_FIRST_HEED, _LATER_HEED = 0.015, 0.03
+_HEED = (0.015, 0.03)  # at the first exit, and at later ones
 
 
 def fit_probe(states: Tensor, chances: Tensor) -> tuple[Tensor, float]:
@@ -79,12 +80,14 @@ def _forecasts(
 
 
 @torch.no_grad()
-def fit_settling(model: JointModel, seen: Observed, exits: Sequence[int]) -> Settling:
+def fit_settling(
+    model: JointModel, seen: Observed, exits: Sequence[int], heed: Sequence[float] = _HEED
+) -> Settling:
     sizes = {at: Sizes(*(_HEADROOM * size for size in own)) for at, own in seen.sizes.items()}
     settling, layers = Settling(sizes, {}, {}), model.encoder.encoder.layer
     for left in exits:
         probe, bias = fit_probe(seen.states[left], seen.chances)
-        settling.exits[left] = _exit(probe, bias, _FIRST_HEED if left == exits[0] else _LATER_HEED)
+        settling.exits[left] = _exit(probe, bias, heed[left != exits[0]])
         states = seen.states[left].float()
         may_settle = seen.chances.isnan() | ((states @ probe + bias).sigmoid() < _LIKELY)
         above = range(left + 1, len(layers))
@@ -108,11 +111,13 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a folder, which is changed")
     parser.add_argument("texts", type=Path, nargs="+", help=".conll files, or what libner reads")
     parser.add_argument("--after", type=int, nargs="+", required=True, help="numbers of layers")
+    parser.add_argument("--heed", type=float, nargs=2, default=_HEED, help="lower: fewer settle")
     asked = parser.parse_args()
     model, tokenizer = load_model(asked.model)
     cutter = WordParser(read_config(asked.model), tokenizer)
-    windows = sample_windows(cutter, list(map(read_sentences, asked.texts)), _PIECES)
-    write_settling(fit_settling(model, observe(model, windows), sorted(asked.after)), asked.model)
+    files = [*map(read_sentences, asked.texts), *[pastiche_sentences()] * _TURNS_OF_PASTICHE]
+    seen = observe(model, sample_windows(cutter, files, _PIECES))
+    write_settling(fit_settling(model, seen, sorted(asked.after), asked.heed), asked.model)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """The windows that settling is fitted on: an even sample of some files, in varied print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
 from random import Random
 
 from benchmarks.steps import extracted
+from bundling.graph.material import imitations
 from bundling.variation import damaged
 from libner.tagger.tagger import WordParser, words_of
 from libner.tagger.windows import Window
@@ -18,11 +19,18 @@ _MOST_SENTENCES = 14
 _SCRAPS_PER_EXCERPT, _LONGEST_SCRAP = 2, 6  # as short as a catalogue's fields
 
 
+def _sentences(texts: Iterable[str]) -> Sentences:
+    return [words for text in texts for paragraph in words_of(text) for words in paragraph]
+
+
+def pastiche_sentences() -> Sentences:
+    return _sentences(each.text for each in imitations())
+
+
 def read_sentences(path: Path) -> Sentences:
     if path.suffix == ".conll":
         return [words for each in read_corpus(path).documents for words in each.sentences]
-    texts = (document["text"] for document in extracted(path))
-    return [words for text in texts for paragraph in words_of(text) for words in paragraph]
+    return _sentences(document["text"] for document in extracted(path))
 
 
 def _varied(sentences: Sentences, random: Random) -> Sentences:

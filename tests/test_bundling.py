@@ -91,7 +91,7 @@ def test_the_graph_that_is_fitted_is_the_graph_that_tags():
     words = ["Mary", "Seacole", ",", "SEACOLE", "left", "New", "York", "and", "Seacolc"]
     allowed = np.eye(9, dtype=bool)[[7, 8, 0, 7, 0, 1, 2, 0, 7]]
     states = random.normal(size=(9, 9)).astype(np.float16)
-    passage = Encoded(0, "", [words], states, np.empty((2, 0), int), allowed)
+    passage = Encoded(0, "", [words], states, allowed)
     output = Output(np.eye(9, dtype=np.float32), np.zeros(9, np.float32))
     graphs, design = [graph_of(passage, output, config.common_words, None)], Design(epochs=150)
     weights = fitted(graphs, design, seed=0)

@@ -1,4 +1,4 @@
-"""Give a trained model the passage graph in place of the graph within its windows."""
+"""Give a trained model a new passage graph, in place of the graph that it has."""
 
 import argparse
 import shutil
@@ -19,7 +19,7 @@ _TEMPERATURES = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 
 
 def fit(shop: Workshop) -> tuple[Output, dict[str, torch.Tensor]]:
-    lessons = shop.disguised + shop.notices
+    lessons = shop.lessons
     output = refitted(shop.start, shop.encoder_width, lessons, seed=0)
     weights = fitted(shop.lesson_graphs(lessons, output, seed=0), Design(), seed=0)
     logits = {n: corrected(shop.dev_graphs(n, output), weights, Design()) for n in _CALIBRATING}

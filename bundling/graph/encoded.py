@@ -3,19 +3,23 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cache, cached_property
 
 import numpy as np
 
 from bundling.graph.states import States
 from bundling.graph.texts import Text
 from libner.documents import Mention
+from libner.tagger.config import BUNDLED_PARSER
 from libner.tagger.decoding import Floats, Span
+from libner.tagger.parser import load_pipeline, parse
 from libner.tagger.tagger import WordParser
 from libner.tagger.text import Word, passage_bounds, split_paragraphs
 from libner.tagger.windows import Integers, plain
 from libner.training.batches import Flags, allowed_tags
 from libner.training.corpora.labelled import LabelledDocument
+
+_pipeline = cache(load_pipeline)
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,16 @@ class Encoded:
     text: str
     sentences: list[list[str]]
     states: Floats
-    arcs: Integers
     allowed: Flags
+
+    @cached_property
+    def arcs(self) -> Integers:
+        """Of its parse, in both directions. Only the experiment asks for them."""
+        heads = list[int]()
+        for sentence in parse(_pipeline(BUNDLED_PARSER), self.sentences):
+            heads += [len(heads) + head for head in sentence.heads]
+        arcs = np.array([(word, head) for word, head in enumerate(heads) if word != head], int)
+        return np.vstack([arcs.reshape(-1, 2), arcs.reshape(-1, 2)[:, ::-1]]).T
 
 
 def _spans(words: list[Word], names: list[Mention], shift: int) -> Iterator[Span]:
@@ -58,9 +70,7 @@ def encoded(text: Text, states: States) -> list[Encoded]:
     passages = []
     for place, sentences, allowed in gated(text, states.parser):
         windows = states.parser.windows([[sentences]])
-        before = accumulate((len(window.shapes) for window in windows), initial=0)
-        arcs = np.hstack([window.arcs + at for window, at in zip(windows, before, strict=False)])
         spelt = [[plain(word) for word in one] for one in sentences]
         own = text.text[place.start : place.stop]
-        passages.append(Encoded(place.start, own, spelt, states.of(windows), arcs, allowed))
+        passages.append(Encoded(place.start, own, spelt, states.of(windows), allowed))
     return passages

@@ -37,14 +37,10 @@ def _list_of_others(dev: DevSet, half: int) -> Trie:
 
 
 def _trials(
-    shop: Workshop,
-    lessons: Sequence[Encoded],
-    width: int,
-    designs: Mapping[str, Design],
-    seed: int,
+    shop: Workshop, lessons: Sequence[Encoded], designs: Mapping[str, Design], seed: int
 ) -> Iterator[tuple[str, Logits]]:
     """The first design is the one that ships, if there are several."""
-    output = refitted(shop.start, width, lessons, seed)
+    output = refitted(shop.start, shop.encoder_width, lessons, seed)
     graphs = shop.lesson_graphs(lessons, output, seed)
     dev = {name: shop.dev_graphs(name, output) for name in shop.dev}
     for number, (title, design) in enumerate(designs.items()):
@@ -62,20 +58,16 @@ def _trials(
 
 
 def trials(shop: Workshop, seed: int, learned: bool) -> Iterator[tuple[str, Logits]]:
-    lessons, width = shop.disguised + shop.notices, shop.encoder_width
-    yield "As it started", _without_graph(shop, shop.start, 0)
     designs = {
         "Passage graph": Design(),
         "without repeats": Design([kind for kind in EDGES if kind not in ("repeat", "near")]),
         "without the gazetteer": Design(places_dropped=1),
-        "with the states": Design(states=width),
+        "with the encoder's states": Design(states=shop.encoder_width),
+        "with the parse's arcs": Design([*EDGES, "arc"]),
     }
-    yield from _trials(shop, lessons, width, designs, seed)
-    with_arcs = {"with the parse": Design([*EDGES, "arc"])}
-    yield from _trials(shop, lessons, shop.whole_width, with_arcs, seed)
-    yield from _trials(shop, shop.disguised, width, {"without the notices": Design()}, seed)
+    yield from _trials(shop, shop.lessons, designs, seed)
     if learned:
-        yield from _trials(shop, shop.learned, width, {"on learned text": Design()}, seed)
+        yield from _trials(shop, shop.learned, {"on learned text": Design()}, seed)
 
 
 def add_seed(
@@ -99,7 +91,7 @@ def table(tallies: dict[str, dict[str, Tallies]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m bundling.graph.experiment", description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("model", type=Path, help="a folder, with a graph over the parse")
+    parser.add_argument("model", type=Path, help="a folder, with the types of `base`")
     parser.add_argument("work", type=Path, help="a folder for the encoder's states")
     parser.add_argument("--learned", action="store_true", help="also fit on undisguised text")
     asked = parser.parse_args()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from bundling import pastiche
 from bundling.graph.disguise import StandIns, badly_printed, disguised
 from bundling.graph.notices import column
 from bundling.graph.texts import Text, read_texts
@@ -40,6 +41,11 @@ def lessons(corpora: Path, stand_ins: StandIns | None) -> Iterator[Text]:
 def columns(stand_ins: StandIns) -> Iterator[Text]:
     for random in map(Random, range(_COLUMNS)):
         yield badly_printed(column(stand_ins, random), random)
+
+
+def imitations() -> Iterator[Text]:
+    for number, text in enumerate(pastiche.for_the_graph()):
+        yield badly_printed(text, Random(f"pastiche {number}"))
 
 
 def dev_texts(corpora: Path) -> dict[str, list[Text]]:

@@ -1,6 +1,7 @@
 """What a trained model's output layer sees of each word, computed once and kept."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -45,7 +46,8 @@ class States:
         for window in windows:
             digest = hashlib.sha256(b"".join(column.tobytes() for column in window)).hexdigest()
             if not (path := self._folder / f"{digest[:24]}.npy").exists():
-                np.save(self._folder / "partial.npy", self._backend([window]).astype(np.float16))
-                (self._folder / "partial.npy").rename(path)
+                partial = self._folder / f"partial-{os.getpid()}.npy"  # runs may share the folder
+                np.save(partial, self._backend([window]).astype(np.float16))
+                partial.rename(path)
             rows.append(np.load(path))
         return np.concatenate(rows)

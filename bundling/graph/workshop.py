@@ -29,13 +29,12 @@ class Workshop:
         self.decoder = WordParser(replace(config, arcs="none"), tokenizer_of(model))
         tensors = load_file(model / WEIGHTS_FILE)
         self.start = Output(*(np.float32(tensors[f"output.{part}"]) for part in Output._fields))
-        self.whole_width = self.start.weight.shape[1]
-        self.encoder_width = self.whole_width - config.graph_width * config.has_graph
+        self.encoder_width = self.start.weight.shape[1] - config.graph_width * config.has_graph
 
     def _encoded(self, texts: Iterable[Text]) -> list[Encoded]:
         return [passage for text in texts for passage in encoded(text, self._states)]
 
-    def _lessons(self, texts: Iterable[Text]) -> list[Encoded]:
+    def _taught(self, texts: Iterable[Text]) -> list[Encoded]:
         return [lenient(lesson, self.start) for lesson in self._encoded(texts)]
 
     @cached_property
@@ -46,15 +45,14 @@ class Workshop:
 
     @cached_property
     def learned(self) -> list[Encoded]:
-        return self._lessons(material.lessons(self._corpora, None))
+        return self._taught(material.lessons(self._corpora, None))
 
     @cached_property
-    def disguised(self) -> list[Encoded]:
-        return self._lessons(material.lessons(self._corpora, self._stand_ins))
-
-    @cached_property
-    def notices(self) -> list[Encoded]:
-        return self._lessons(material.columns(self._stand_ins))
+    def lessons(self) -> list[Encoded]:
+        """All new to the encoder."""
+        disguised = material.lessons(self._corpora, self._stand_ins)
+        made_up = *material.columns(self._stand_ins), *material.imitations()
+        return self._taught([*disguised, *made_up])
 
     @cached_property
     def dev(self) -> dict[str, DevSet]:
