@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Table = NDArray[np.int8]  # of embeddings, where the graph does not hold them
 
 _SLOWER_WHEN_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
-_PIECES_PER_CALL = 256
+_PIECES_PER_CALL = 512
 
 
 def _side_by_side(windows: Sequence[Window], words_before: Integers) -> Window:
