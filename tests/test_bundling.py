@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 
 from bundling import calibrate, distil, pastiche, polish, teach
 from bundling.common_words import common_words
@@ -18,7 +18,7 @@ from bundling.graph.fitting import Design, Output, corrected, fitted, graph_of
 from bundling.graph.notices import column
 from bundling.material import TYPES, Names, Text, read_material, spans_in, write_material
 from bundling.variation import varied
-from libner.tagger.config import find_model, read_config
+from libner.tagger.config import WEIGHTS_FILE, find_model, read_config
 from libner.tagger.decoding import Span, log_shares
 from libner.tagger.folder import load_model
 from libner.tagger.passage_graph import PassageGraph
@@ -109,6 +109,22 @@ def test_the_pastiche_is_well_labelled_and_the_graph_has_its_own():
         assert not any(f"[{kind} " in each.text for kind in TYPES)
         names = [each.text[name.start : name.end] for name in each.names]
         assert all(name and name == name.strip() for name in names)
+
+
+def test_the_parse_joins_words_only_within_their_sentence():
+    sentences = [["Mary", "sailed", "."], ["Enugu"], ["She", "came", "home"]]
+    arcs = Encoded(0, "", sentences, np.empty((7, 0)), np.empty((7, 0))).arcs
+    assert {(0, 1), (1, 0), (4, 5), (5, 4)} <= set(zip(*arcs.tolist(), strict=True))
+    sentence_of = np.repeat(range(3), [3, 1, 3])
+    assert (sentence_of[arcs[0]] == sentence_of[arcs[1]]).all()
+
+
+def test_drawing_back_keeps_a_share_of_the_old_weights(tmp_path):
+    for name, value in (("old", 0.0), ("new", 1.0)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / WEIGHTS_FILE).write_bytes(save({"delta": torch.tensor([value])}))
+    polish.draw_back(tmp_path / "new", tmp_path / "old", 0.25)
+    assert load_file(tmp_path / "new" / WEIGHTS_FILE)["delta"].tolist() == [0.75]
 
 
 def test_polishing_changes_a_model_that_still_loads(tmp_path, monkeypatch):
