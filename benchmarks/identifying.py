@@ -36,7 +36,7 @@ def main(folder: str, *others: str) -> None:
         nights = dict(zip(indexes, map(median, zip(*turns, strict=True)), strict=True))
         with closing(sqlite3.connect(indexes[LIBNER])) as index:
             [(words,)] = index.execute("SELECT sum(words) FROM documents")
-            index.executescript(_FORGETTING)  # so the next run identifies as a first one does
+            index.executescript(_FORGETTING)  # so the next run identifies every document again
         alone = _seconds(LIBNER, folder, indexes[LIBNER]) - nights[LIBNER]
     print(f"{words:,} words: the run takes {runs[LIBNER]:.1f} s, a night {nights[LIBNER]:.2f} s")
     print(f"identifying alone: {alone:.1f} s, {alone / (runs[LIBNER] - alone):.1%} of the rest")

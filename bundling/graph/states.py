@@ -25,6 +25,7 @@ class States:
         self.model, self.config = model, read_config(model)
         self._folder = work / fingerprint(model)
         self._folder.mkdir(parents=True, exist_ok=True)
+        self._partial = self._folder / f"partial-{os.getpid()}.npy"  # runs may share the folder
 
     @cached_property
     def parser(self) -> WordParser:
@@ -36,8 +37,8 @@ class States:
         if not graph.exists():
             network = load_network(self.model)
             network.set_submodule("output", torch.nn.Identity())
-            export_int8(network, tokenizer_of(self.model), graph.with_suffix(""), full_range=False)
-            graph.with_suffix("").rename(graph)
+            export_int8(network, tokenizer_of(self.model), self._partial, full_range=False)
+            self._partial.rename(graph)
         return OnnxBackend(graph, torch.get_num_threads())
 
     def of(self, windows: Sequence[Window]) -> Floats:
@@ -46,8 +47,7 @@ class States:
         for window in windows:
             digest = hashlib.sha256(b"".join(column.tobytes() for column in window)).hexdigest()
             if not (path := self._folder / f"{digest[:24]}.npy").exists():
-                partial = self._folder / f"partial-{os.getpid()}.npy"  # runs may share the folder
-                np.save(partial, self._backend([window]).astype(np.float16))
-                partial.rename(path)
+                np.save(self._partial, self._backend([window]).astype(np.float16))
+                self._partial.rename(path)
             rows.append(np.load(path))
         return np.concatenate(rows)

@@ -49,7 +49,7 @@ class Workshop:
 
     @cached_property
     def lessons(self) -> list[Encoded]:
-        """All new to the encoder."""
+        """The encoder has met their like, but none of them word for word."""
         disguised = material.lessons(self._corpora, self._stand_ins)
         made_up = *material.columns(self._stand_ins), *material.imitations()
         return self._taught([*disguised, *made_up])

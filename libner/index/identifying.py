@@ -22,6 +22,8 @@ def reconsider_all(connection: Connection) -> None:
     """Call it in the transaction that changes the authority records."""
     from libner.index.entities import describe_all
 
+    # Those that a stopped run has left due get this cause too, so that their entities keep ids.
+    connection.execute(delete(due_documents).where(due_documents.c.cause == Cause.EVIDENCE))
     evidence.mark_due(connection, select(documents.c.id), Cause.AUTHORITIES)
     is_linked_by_curator = entities.c.authority.is_not(None) & entities.c.identity.is_(None)
     describe_all(connection, is_linked_by_curator)
@@ -51,7 +53,7 @@ def identify(connection: Connection, is_late: Callable[[], bool] = lambda: False
     # An authority file only says who a name is, so its entity keeps its id.
     keeps_ids = connection.scalar(due.where(due_documents.c.cause == Cause.AUTHORITIES).limit(1))
     changed, heirs = set[int](), set[tuple[str, str]]()
-    is_settling = False  # all topics go first, or each batch of them would make documents due anew
+    is_settling = False  # once begun it is finished, or each batch would make documents due anew
     while not is_late():
         with write_transaction(connection):
             ids = set() if is_settling else set(connection.scalars(due.limit(_DOCUMENTS_AT_A_TIME)))

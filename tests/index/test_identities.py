@@ -13,7 +13,7 @@ from libner.index import evidence, mentions, tables
 from libner.index.corrections import curation
 from libner.index.corrections.curation import Within, WouldMergeError
 from libner.index.database import open_for_run, open_index
-from libner.index.identifying import identify
+from libner.index.identifying import identify, reconsider_all
 from libner.index.lookup import entity_rows, find_entities, top_entities
 from libner.index.writer import IndexWriter
 from tests.indexes import exported_documents, marked, write_index
@@ -546,3 +546,12 @@ def test_a_first_run_does_not_identify_its_documents_twice(
     libner.annotate(sqlite_db, folder, "--model", "fast")
     assert shown(sqlite_db) == {"one.txt": ["Mary Seacole"]}
     assert not looked_at_again
+
+
+def test_a_change_of_authorities_counts_for_documents_that_were_due_already(sqlite_db):
+    run(sqlite_db, namesakes())
+    with open_for_run(str(sqlite_db)) as connection:
+        evidence.mark_due(connection, select(tables.documents.c.id), evidence.Cause.EVIDENCE)
+        reconsider_all(connection)
+        causes = connection.scalars(select(tables.due_documents.c.cause)).all()
+    assert causes == [evidence.Cause.AUTHORITIES] * len(namesakes())
