@@ -85,9 +85,10 @@ def fit_settling(
 ) -> Settling:
     sizes = {at: Sizes(*(_HEADROOM * size for size in own)) for at, own in seen.sizes.items()}
     settling, layers = Settling(sizes, {}, {}), model.encoder.encoder.layer
+    first_heed, later_heed = heed
     for left in exits:
         probe, bias = fit_probe(seen.states[left], seen.chances)
-        settling.exits[left] = _exit(probe, bias, heed[left != exits[0]])
+        settling.exits[left] = _exit(probe, bias, first_heed if left == exits[0] else later_heed)
         states = seen.states[left].float()
         may_settle = seen.chances.isnan() | ((states @ probe + bias).sigmoid() < _LIKELY)
         above = range(left + 1, len(layers))

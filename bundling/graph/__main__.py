@@ -19,9 +19,8 @@ _TEMPERATURES = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 
 
 def fit(shop: Workshop) -> tuple[Output, dict[str, torch.Tensor]]:
-    lessons = shop.lessons
-    output = refitted(shop.start, shop.encoder_width, lessons, seed=0)
-    weights = fitted(shop.lesson_graphs(lessons, output, seed=0), Design(), seed=0)
+    output = refitted(shop.start, shop.encoder_width, shop.lessons, seed=0)
+    weights = fitted(shop.lesson_graphs(shop.lessons, output, seed=0), Design(), seed=0)
     logits = {n: corrected(shop.dev_graphs(n, output), weights, Design()) for n in _CALIBRATING}
 
     def surprise(temperature: float) -> float:

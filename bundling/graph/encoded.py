@@ -38,8 +38,9 @@ class Encoded:
         heads = list[int]()
         for sentence in parse(_pipeline(BUNDLED_PARSER), self.sentences):
             heads += [len(heads) + head for head in sentence.heads]
-        arcs = np.array([(word, head) for word, head in enumerate(heads) if word != head], int)
-        return np.vstack([arcs.reshape(-1, 2), arcs.reshape(-1, 2)[:, ::-1]]).T
+        upward = [(word, head) for word, head in enumerate(heads) if word != head]
+        arcs = np.array(upward, int).reshape(-1, 2).T
+        return np.hstack([arcs, arcs[::-1]])
 
 
 def _spans(words: list[Word], names: list[Mention], shift: int) -> Iterator[Span]:

@@ -24,8 +24,8 @@ CONTROL = "No graph"
 _SEEDS = (0, 1, 2)
 
 
-def _without_graph(shop: Workshop, output: Output, bias: float) -> Logits:
-    biased = output._replace(bias=output.bias + np.float32([bias, *[0] * (len(output.bias) - 1)]))
+def _without_graph(shop: Workshop, output: Output) -> Logits:
+    biased = output._replace(bias=output.bias + np.float32([O_BIAS, *[0] * (len(output.bias) - 1)]))
     return {name: list(map(biased.logits, own.passages)) for name, own in shop.dev.items()}
 
 
@@ -47,7 +47,7 @@ def _trials(
         weights = fitted(graphs, design, seed)
         yield title, {name: corrected(own, weights, design) for name, own in dev.items()}
         if number == 0 and len(designs) > 1:
-            yield CONTROL, _without_graph(shop, output, O_BIAS)
+            yield CONTROL, _without_graph(shop, output)
             listed: Logits = {}
             for name, own in shop.dev.items():
                 lists = (shop.dev_graphs(name, output, _list_of_others(own, h)) for h in (0, 1))

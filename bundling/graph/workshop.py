@@ -34,7 +34,7 @@ class Workshop:
     def _encoded(self, texts: Iterable[Text]) -> list[Encoded]:
         return [passage for text in texts for passage in encoded(text, self._states)]
 
-    def _taught(self, texts: Iterable[Text]) -> list[Encoded]:
+    def _lessons(self, texts: Iterable[Text]) -> list[Encoded]:
         return [lenient(lesson, self.start) for lesson in self._encoded(texts)]
 
     @cached_property
@@ -45,14 +45,14 @@ class Workshop:
 
     @cached_property
     def learned(self) -> list[Encoded]:
-        return self._taught(material.lessons(self._corpora, None))
+        return self._lessons(material.lessons(self._corpora, None))
 
     @cached_property
     def lessons(self) -> list[Encoded]:
-        """The encoder has met their like, but none of them word for word."""
+        """The encoder has met their like, but seldom the same words."""
         disguised = material.lessons(self._corpora, self._stand_ins)
         made_up = *material.columns(self._stand_ins), *material.imitations()
-        return self._taught([*disguised, *made_up])
+        return self._lessons([*disguised, *made_up])
 
     @cached_property
     def dev(self) -> dict[str, DevSet]:
